@@ -1,0 +1,1 @@
+"""Is your quantum program right, and if not, which line is wrong?"""

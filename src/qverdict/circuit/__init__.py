@@ -1,0 +1,8 @@
+"""The one circuit type: data only."""
+
+from qverdict.circuit.circuit import Circuit, Layout, Register
+from qverdict.circuit.expr import Expr
+from qverdict.circuit.gates import GATES
+from qverdict.circuit.op import Op, Source
+
+__all__ = ["GATES", "Circuit", "Expr", "Layout", "Op", "Register", "Source"]

@@ -1,0 +1,95 @@
+"""Expressions whose value is not known when a circuit is read: free angles and measured bits."""
+
+from __future__ import annotations
+
+import math
+import operator
+from collections.abc import Callable, Iterator, Mapping
+from typing import Any, NamedTuple
+
+
+class Expr(NamedTuple):
+    """An operator from `OPERATORS` applied to numbers and expressions, or one of two leaves.
+
+    `Expr("param", ("theta",))` is a free parameter. `Expr("bits", (4, 5))` is the unsigned
+    integer held in those classical bits, least significant first. Truth values are 0 and 1.
+    """
+
+    op: str
+    args: tuple[Any, ...]
+
+
+def _truncating_division(a: int, b: int) -> int:
+    quotient = abs(a) // abs(b)
+    return quotient if (a < 0) == (b < 0) else -quotient
+
+
+OPERATORS: dict[str, Callable[..., Any]] = {
+    "+": operator.add,
+    "-": operator.sub,
+    "*": operator.mul,
+    "/": operator.truediv,
+    "//": _truncating_division,
+    "%": lambda a, b: a - b * _truncating_division(a, b),
+    "**": math.pow,
+    "neg": operator.neg,
+    "abs": abs,
+    "sign": lambda a: (a > 0) - (a < 0),
+    "sin": math.sin,
+    "cos": math.cos,
+    "tan": math.tan,
+    "arcsin": math.asin,
+    "arccos": math.acos,
+    "arctan": math.atan,
+    "exp": math.exp,
+    "log": math.log,
+    "sqrt": math.sqrt,
+    "==": lambda a, b: int(a == b),
+    "!=": lambda a, b: int(a != b),
+    "<": lambda a, b: int(a < b),
+    "<=": lambda a, b: int(a <= b),
+    ">": lambda a, b: int(a > b),
+    ">=": lambda a, b: int(a >= b),
+    "!": lambda a: int(not a),
+    "&&": lambda a, b: int(bool(a and b)),
+    "||": lambda a, b: int(bool(a or b)),
+    "&": operator.and_,
+    "|": operator.or_,
+    "^": operator.xor,
+    "<<": operator.lshift,
+    ">>": operator.rshift,
+    "popcount": lambda a: int(a).bit_count(),
+}
+
+
+def leaves(value: Any) -> Iterator[Expr]:
+    """Yield the `param` and `bits` leaves of an expression; a number has none."""
+    if isinstance(value, Expr):
+        if value.op in ("param", "bits"):
+            yield value
+        else:
+            for arg in value.args:
+                yield from leaves(arg)
+
+
+def bits_read(value: Any) -> set[int]:
+    return {bit for leaf in leaves(value) if leaf.op == "bits" for bit in leaf.args}
+
+
+def substitute(value: Any, replace: Callable[[Expr], Any]) -> Any:
+    """Replace each leaf, and work out every part that no longer holds one."""
+    if not isinstance(value, Expr):
+        return value
+    if value.op in ("param", "bits"):
+        return replace(value)
+    args = tuple(substitute(arg, replace) for arg in value.args)
+    if any(isinstance(arg, Expr) for arg in args):
+        return Expr(value.op, args)
+    return OPERATORS[value.op](*args)
+
+
+def evaluate(value: Any, bits: Mapping[int, int]) -> Any:
+    """Return the value of an expression over classical bits. A bit not given is 0."""
+    return substitute(
+        value, lambda leaf: sum(bits.get(bit, 0) << k for k, bit in enumerate(leaf.args))
+    )

@@ -1,0 +1,64 @@
+"""One operation of a circuit, and where it came from."""
+
+from __future__ import annotations
+
+from typing import Any, NamedTuple
+
+from qverdict.circuit.expr import Expr
+
+
+class Source(NamedTuple):
+    """A place in a text (lines and columns from 1), or an index into a Qiskit circuit's data."""
+
+    file: str | None = None
+    line: int | None = None
+    column: int | None = None
+    instruction: int | None = None
+
+
+class Op(NamedTuple):
+    """One operation. A tuple, because circuits hold millions and compare them by value.
+
+    | `name` | Meaning |
+    |---|---|
+    | a key of `GATES` | That standard gate. Each of `params` is a float or an `Expr`. |
+    | `unitary` | The matrix in `params`, row by row; `qubits[0]` is the least significant. |
+    | `call` | A user's gate. `blocks[0]` is its body with the arguments filled in, on qubits |
+    | | numbered from 0. Its name (`label`) and `params` are only for show. |
+    | `measure` | Measure `qubits[0]` into `bits[0]`. |
+    | `reset`, `barrier` | As in OpenQASM. |
+    | `delay` | Idle for `params[0]` of the unit in `label`; no `params` if it is not known. |
+    | `store` | Write the integer `params[0]` into `bits`, least significant first. |
+    | `if` | Run `blocks[0]` if `condition` is not 0, otherwise `blocks[1]`. |
+    | `while` | Run `blocks[0]` for as long as `condition` is not 0. |
+    | `block` | Run `blocks[0]`: a subroutine or instruction whose name is in `label`. |
+
+    The bodies of the last three use the circuit's own qubit and bit numbers, and the meaning of
+    those operations does not depend on their `qubits` and `bits`.
+
+    The first three take modifiers. The gate is raised to `power` (-1 is its inverse; a fraction
+    takes eigenphases in (-pi, pi]), and acts only where the first `len(controls)` of `qubits`
+    hold the values in `controls`.
+
+    A negative bit is scratch: it exists for the program's own use, and is not part of its result.
+    """
+
+    name: str
+    qubits: tuple[int, ...] = ()
+    params: tuple[Any, ...] = ()
+    bits: tuple[int, ...] = ()
+    controls: tuple[int, ...] = ()
+    power: float = 1
+    condition: Expr | None = None
+    blocks: tuple[tuple[Op, ...], ...] = ()
+    label: str | None = None
+    source: Source | None = None
+
+
+def meaning(op: Op) -> tuple[Any, ...]:
+    """Return a hashable value that is equal for the same operation, whatever its name or place."""
+    if not op.blocks:
+        return (*op[:7], op.label) if op.name == "delay" else op[:7]
+    bodies = tuple(tuple(map(meaning, block)) for block in op.blocks)
+    qubits = op.qubits if op.name == "call" else ()
+    return (op.name, qubits, op.controls, op.power, op.condition, bodies)

@@ -1,0 +1,64 @@
+"""What "the same" means for one comparison."""
+
+from __future__ import annotations
+
+import math
+import random
+from dataclasses import dataclass
+from enum import StrEnum
+
+from qverdict.errors import QverdictError
+
+MAX_RANDOM_BASES = 1000
+
+
+class Equivalence(StrEnum):
+    STATE = "state"
+    UNITARY = "unitary"
+    OUTCOMES = "outcomes"
+    PROBES = "probes"
+
+
+@dataclass(frozen=True, kw_only=True)
+class LogicOptions:
+    equivalence: Equivalence = Equivalence.STATE
+    tolerance: float = 1e-6
+    global_phase: bool = False
+    bases: tuple[str, ...] = ("Z", "X", "Y")
+    random_bases: int = 0
+    seed: int = 0
+
+    def __post_init__(self) -> None:
+        if not (math.isfinite(self.tolerance) and 0 < self.tolerance < 1):
+            raise QverdictError(
+                f"the logic tolerance must be above 0 and below 1, not {self.tolerance}",
+                remedy="Rounding makes a tolerance of 0 meaningless; 1e-9 is strict.",
+            )
+        if self.global_phase and self.equivalence != Equivalence.UNITARY:
+            raise QverdictError(
+                f"global phase cannot be seen in {self.equivalence} mode",
+                remedy="Use --global-phase together with --equivalence unitary.",
+            )
+        for basis in self.bases:
+            if not basis or set(basis) - set("XYZ"):
+                raise QverdictError(
+                    f"{basis!r} is not a basis",
+                    remedy="Give X, Y or Z, or one of those letters for each qubit, as in XZY.",
+                )
+        if not 0 <= self.random_bases <= MAX_RANDOM_BASES:
+            raise QverdictError(f"the number of random bases must be 0 to {MAX_RANDOM_BASES}")
+        if not self.bases and not self.random_bases:
+            raise QverdictError("no probe basis was given", remedy="Try --bases Z,X,Y.")
+
+    def probe_bases(self, num_qubits: int) -> tuple[str, ...]:
+        """Return each probe with one letter for each qubit, qubit 0 rightmost."""
+        for basis in self.bases:
+            if len(basis) not in (1, num_qubits):
+                raise QverdictError(
+                    f"the basis {basis} has {len(basis)} letters, "
+                    f"but the circuit has {num_qubits} qubits",
+                    remedy="Give one letter for each qubit, or separate bases with commas: Z,X.",
+                )
+        rng = random.Random(self.seed)
+        drawn = ["".join(rng.choices("XYZ", k=num_qubits)) for _ in range(self.random_bases)]
+        return (*(b * num_qubits if len(b) == 1 else b for b in self.bases), *drawn)

@@ -1,0 +1,88 @@
+"""What the logic view found."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Literal
+
+from qverdict.circuit.edit import Edit
+
+
+@dataclass(frozen=True, kw_only=True)
+class Witness:
+    """An experiment on which the two circuits give different results.
+
+    Strings have one character for each qubit or bit, number 0 rightmost. The experiment starts
+    from `input` (characters `01+-rl`, as in Qiskit's `Statevector.from_label`), runs `prepare` if
+    there is one, and then the circuit. What it reads is set by `kind`:
+
+    - `observable`: the expectation of the Pauli string `measure` just before the final
+      measurements, counting as 0 each run whose bits do not match `given`.
+    - `outcome`: the probability that the classical bits match `measure` (`x` matches both).
+    - `probe`: the probability that the qubits, measured in `basis`, match `measure` and the
+      bits match `given`.
+    - `echo`: the probability of not finding `input` again after the golden's inverse, and then
+      the inverse of `prepare`.
+    - `measured`: whether the bit marked `1` in `measure` gets a final measurement (1) or not (0).
+    - `phase`: the expectation of the Pauli `measure` on a qubit in |+> that controls the circuit
+      and then the golden's inverse.
+    """
+
+    kind: Literal["observable", "outcome", "probe", "echo", "measured", "phase"]
+    input: str
+    measure: str
+    golden: float
+    edited: float
+    description: str
+    """The same experiment in a sentence or two."""
+    margin: float = 0.0
+    """How far the true results may lie from `golden` and `edited`, rounding aside."""
+    given: str | None = None
+    basis: str | None = None
+    prepare: str | None = None
+    """OpenQASM 3, on the golden's qubits."""
+    edited_input: str | None = None
+    edited_measure: str | None = None
+    """`input` and `measure` on the edited circuit's qubits, where those are arranged otherwise."""
+
+
+@dataclass(frozen=True)
+class Attempt:
+    """One method that was tried, and what came of it."""
+
+    method: str
+    question: str
+    outcome: str
+    seconds: float
+
+
+@dataclass(frozen=True, kw_only=True)
+class Blame:
+    """The edits sorted by guilt. Culprits come likeliest first."""
+
+    culprits: tuple[Edit, ...] = ()
+    harmless: tuple[Edit, ...] = ()
+    unjudged: tuple[Edit, ...] = ()
+    rewritten: bool = False
+    """The circuits share too little for any edit to be named."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class LogicResult:
+    same: bool | None
+    """None where neither sameness nor a difference was proved."""
+    summary: str
+    """The finding as a clause, such as "the output state changed"."""
+    method: str
+    metric: str
+    """The name of the distance, such as "trace distance"."""
+    distance: float | None
+    bound: Literal["exact", "upper", "lower"] = "exact"
+    """Whether `distance` is the distance itself or a bound on it."""
+    witness: Witness | None = None
+    blame: Blame = Blame()
+    unitary_differs: bool = False
+    """The chosen mode did not fail, but `unitary` does; `blame` and `witness` are for that."""
+    warnings: tuple[str, ...] = ()
+    notes: tuple[str, ...] = ()
+    attempts: tuple[Attempt, ...] = ()

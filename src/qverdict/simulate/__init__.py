@@ -1,0 +1,1 @@
+"""Exact simulation of flat circuits."""
