@@ -1,0 +1,172 @@
+"""Match the operations of two circuits, so that reordering independent ones costs nothing."""
+
+from __future__ import annotations
+
+import heapq
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Sequence
+from itertools import groupby, pairwise
+from typing import NamedTuple
+
+from rapidfuzz.distance import Indel, Levenshtein
+
+from qverdict.circuit.op import Op
+from qverdict.circuit.wires import wires
+
+# The cells of an edit table that rapidfuzz fills in about a fifth of a second.
+_TABLE_CELLS = 4_000_000_000
+_SMALL_TABLE = 4_000_000
+
+
+class Run(NamedTuple):
+    """Indices of operations that are the same on both sides, or of ones that were replaced."""
+
+    equal: bool
+    old: Sequence[int]
+    new: Sequence[int]
+
+
+def align(old: Sequence[Op], new: Sequence[Op], key: Callable[[Op], Hashable]) -> list[Run]:
+    """Return runs that, read in order, list each circuit in an order with the same meaning."""
+    size = min(len(old), len(new))
+    head = next((k for k in range(size) if key(old[k]) != key(new[k])), size)
+    size -= head
+    tail = next((k for k in range(size) if key(old[~k]) != key(new[~k])), size)
+    old_end, new_end = len(old) - tail, len(new) - tail
+
+    ids: dict[Hashable, int] = {}
+    a = [ids.setdefault(key(op), len(ids)) for op in old[head:old_end]]
+    b = [ids.setdefault(key(op), len(ids)) for op in new[head:new_end]]
+    runs = sequence_runs(a, b)
+    # Order can only be to blame where the same operation was both removed and added.
+    removed = {a[i] for run in runs if not run.equal for i in run.old}
+    if any(b[j] in removed for run in runs if not run.equal for j in run.new):
+        by_graph = _graph_runs(a, b, old[head:old_end], new[head:new_end])
+        runs = min(runs, by_graph, key=_changed)
+
+    shifted = [Run(r.equal, _shift(r.old, head), _shift(r.new, head)) for r in runs]
+    ends = Run(True, range(old_end, len(old)), range(new_end, len(new)))
+    return [r for r in (Run(True, range(head), range(head)), *shifted, ends) if r.old or r.new]
+
+
+def sequence_runs(a: Sequence[int], b: Sequence[int]) -> list[Run]:
+    """Diff two sequences as text. Long ones with too many edits count as wholly replaced."""
+    if len(a) * len(b) <= _SMALL_TABLE:
+        opcodes = Indel.opcodes(a, b)
+    else:
+        most = _TABLE_CELLS // max(len(a), len(b))
+        distance = Levenshtein.distance(a, b, score_cutoff=most, score_hint=32)
+        if distance > most:
+            return [Run(False, range(len(a)), range(len(b)))]
+        opcodes = Levenshtein.opcodes(a, b, score_hint=distance)
+    runs = []
+    for equal, group in groupby(opcodes.as_list(), key=lambda code: code[0] == "equal"):
+        codes = list(group)
+        runs.append(Run(equal, range(codes[0][1], codes[-1][2]), range(codes[0][3], codes[-1][4])))
+    return runs
+
+
+def _changed(runs: Sequence[Run]) -> int:
+    return sum(len(run.old) + len(run.new) for run in runs if not run.equal)
+
+
+def _shift(indices: Sequence[int], offset: int) -> Sequence[int]:
+    if isinstance(indices, range):
+        return range(indices.start + offset, indices.stop + offset)
+    return [k + offset for k in indices]
+
+
+class _Graph:
+    """A circuit's dependency graph, consumed from the front."""
+
+    def __init__(self, ops: Sequence[Op]) -> None:
+        self.lanes: dict[Hashable, list[int]] = defaultdict(list)
+        self.width = []
+        for k, op in enumerate(ops):
+            used = wires(op) or (None,)
+            self.width.append(len(used))
+            for wire in used:
+                self.lanes[wire].append(k)
+        self.waiting = [0] * len(ops)
+        self.followers: list[list[int]] = [[] for _ in ops]
+        for lane in self.lanes.values():
+            for earlier, later in pairwise(lane):
+                self.waiting[later] += 1
+                self.followers[earlier].append(later)
+
+    def take(self, k: int) -> list[int]:
+        """Consume an operation, and return those that it was the last to hold up."""
+        freed = []
+        for later in self.followers[k]:
+            self.waiting[later] -= 1
+            if not self.waiting[later]:
+                freed.append(later)
+        return freed
+
+
+def _match_lanes(
+    a: Sequence[int], b: Sequence[int], old: _Graph, new: _Graph
+) -> tuple[dict[int, int], dict[int, float]]:
+    """Diff each wire alone. Return the pairs on which all their wires agree, and for the other
+    old operations the place in the new order where they belong."""
+    votes: dict[tuple[int, int], int] = defaultdict(int)
+    place: dict[int, float] = {}
+    for wire, old_lane in old.lanes.items():
+        new_lane = new.lanes.get(wire, [])
+        for run in sequence_runs([a[i] for i in old_lane], [b[j] for j in new_lane]):
+            if run.equal:
+                for i, j in zip(run.old, run.new, strict=True):
+                    votes[old_lane[i], new_lane[j]] += 1
+            elif run.new:
+                place.update((old_lane[i], new_lane[run.new[0]] - 0.5) for i in run.old)
+    return {i: j for (i, j), count in votes.items() if count == old.width[i]}, place
+
+
+def _graph_runs(
+    a: Sequence[int], b: Sequence[int], old_ops: Sequence[Op], new_ops: Sequence[Op]
+) -> list[Run]:
+    old, new = _Graph(old_ops), _Graph(new_ops)
+    to_new, place = _match_lanes(a, b, old, new)
+    to_old = {j: i for i, j in to_new.items()}
+    last = -1.0
+    for i in range(len(a)):
+        last = to_new[i] if i in to_new else place.setdefault(i, last + 1e-3)
+
+    ready: list[tuple[float, int, int]] = []
+    done = [False] * len(b)
+
+    def offer(freed_old: Sequence[int], freed_new: Sequence[int]) -> None:
+        entries = {
+            (place.get(i, -1), i, -1) if j is None else (j, i, j)
+            for i in freed_old
+            if (j := to_new.get(i)) is None or not new.waiting[j]
+        }
+        for j in freed_new:
+            if j not in to_old or not old.waiting[to_old[j]]:
+                entries.add((j, to_old.get(j, -1), j))
+        for entry in entries:
+            heapq.heappush(ready, entry)
+
+    offer(*([k for k, count in enumerate(g.waiting) if not count] for g in (old, new)))
+    order: list[tuple[int, int]] = []
+    first = 0
+    while True:
+        while ready:
+            _, i, j = heapq.heappop(ready)
+            order.append((i, j))
+            if j >= 0:
+                done[j] = True
+            offer(old.take(i) if i >= 0 else (), new.take(j) if j >= 0 else ())
+        while first < len(b) and done[first]:
+            first += 1
+        if first == len(b):
+            break
+        # The two orders contradict each other, so one pair has to count as moved.
+        del to_new[to_old.pop(first)]
+        offer((), (first,))
+
+    runs = []
+    for equal, group in groupby(order, key=lambda pair: min(pair) >= 0):
+        pairs = list(group)
+        runs.append(Run(equal, [i for i, _ in pairs if i >= 0], [j for _, j in pairs if j >= 0]))
+    return runs

@@ -1,0 +1,115 @@
+"""Unroll a circuit into the plain list of operations that the simulators run."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from qverdict.circuit import Circuit, Expr, Op
+from qverdict.circuit.circuit import walk
+from qverdict.circuit.expr import bits_read
+from qverdict.errors import LimitError
+from qverdict.limits import MAX_OPERATIONS
+from qverdict.simulate.matrices import action, matrix_power, product
+
+MAX_ROOT_QUBITS = 10
+"""The widest user's gate that may be raised to a fractional power."""
+
+_FIRST_LATCH = -(2**40)
+_STRUCTURE = frozenset({"call", "block", "if", "while", "barrier", "delay"})
+
+
+def flatten(circuit: Circuit) -> list[Op]:
+    """Return gates (with controls and a power of 1 or -1), `measure`, `reset`, `store`, `while`.
+
+    Any of them may have a `condition`, under which alone it acts. A `while` has a flat body, and
+    lists the qubits that the body uses and the bits that it writes.
+    """
+    out: list[Op] = []
+    _statements(circuit.ops, None, 0, out)
+    return out
+
+
+def _statements(ops: Sequence[Op], condition: Expr | None, depth: int, out: list[Op]) -> None:
+    for op in ops:
+        name = op.name
+        if name not in _STRUCTURE and op.power == 1 and condition is None:
+            out.append(op)
+        elif name == "block":
+            _statements(op.blocks[0], condition, depth, out)
+        elif name == "if":
+            _branch(op, condition, depth, out)
+        elif name == "while":
+            body: list[Op] = []
+            _statements(op.blocks[0], None, depth + 1, body)
+            qubits = tuple(sorted({q for step in body for q in step.qubits}))
+            bits = tuple(sorted({bit for step in body for bit in step.bits}))
+            test = _both(condition, op.condition)
+            out.append(op._replace(qubits=qubits, bits=bits, condition=test, blocks=(tuple(body),)))
+        elif condition is None:
+            _gate(op, out)
+        else:
+            gates: list[Op] = []
+            _gate(op, gates)
+            out.extend(gate._replace(condition=condition) for gate in gates)
+
+
+def _branch(op: Op, outer: Expr | None, depth: int, out: list[Op]) -> None:
+    test = op.condition
+    written = {bit for body in op.blocks for inner in walk(body) for bit in inner.bits}
+    if written & bits_read(test):
+        # The body changes what was tested, so the test's first answer is kept in a scratch bit.
+        latch = (_FIRST_LATCH - depth,)
+        out.append(Op("store", params=(Expr("!=", (test, 0)),), bits=latch, source=op.source))
+        test = Expr("bits", latch)
+    for body, holds in zip(op.blocks, (test, Expr("!", (test,))), strict=False):
+        _statements(body, _both(outer, holds), depth + 1, out)
+
+
+def _both(outer: Expr | None, inner: Expr | None) -> Expr | None:
+    return inner if outer is None else Expr("&&", (outer, inner))
+
+
+def _gate(op: Op, out: list[Op]) -> None:
+    if op.name in ("barrier", "delay"):
+        return
+    if op.name != "call":
+        if abs(op.power) != 1:
+            act = action(op)
+            controls = tuple(value for _, value in act.controls)
+            params = tuple(act.matrix.ravel().tolist())
+            op = Op("unitary", op.qubits, params, controls=controls, source=op.source)
+        out.append(op)
+        return
+    body: list[Op] = []
+    for inner in op.blocks[0]:
+        _gate(inner, body)
+    count = len(op.controls)
+    held, targets = op.qubits[:count], op.qubits[count:]
+    turns = abs(op.power)
+    if turns != int(turns) or (turns > 64 and len(targets) <= MAX_ROOT_QUBITS):
+        if len(targets) > MAX_ROOT_QUBITS:
+            raise _refusal(op, f"a fractional power of a gate on over {MAX_ROOT_QUBITS} qubits")
+        rows = matrix_power(product(body, range(len(targets))), op.power)
+        params = tuple(rows.ravel().tolist())
+        out.append(Op("unitary", op.qubits, params, controls=op.controls, source=op.source))
+        return
+    if len(out) + turns * len(body) > MAX_OPERATIONS:
+        raise _refusal(op, f"more than {MAX_OPERATIONS:,} operations after unrolling")
+    sign = -1 if op.power < 0 else 1
+    placed = [
+        inner._replace(
+            qubits=held + tuple([targets[q] for q in inner.qubits]),
+            controls=op.controls + inner.controls,
+            power=sign * inner.power,
+        )
+        for inner in body[::sign]
+    ]
+    out.extend(placed * int(turns))
+
+
+def _refusal(op: Op, what: str) -> LimitError:
+    return LimitError(
+        f"{op.label or op.name} is past a limit: {what}",
+        file=op.source and op.source.file,
+        line=op.source and op.source.line,
+    )
