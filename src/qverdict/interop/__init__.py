@@ -1,0 +1,1 @@
+"""Circuits to and from other libraries. Importing a submodule imports its library."""
