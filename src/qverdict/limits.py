@@ -7,3 +7,14 @@ MAX_OPERATIONS = 5_000_000
 """After unrolling every loop and gate definition."""
 MAX_NESTING = 64
 """Of brackets, blocks, gate definitions and includes, each."""
+MAX_INCLUDES = 1_000
+MAX_WHILE_TURNS = 100_000
+"""Of all the loops in a file that are unrolled without knowing their length beforehand."""
+MAX_SUBROUTINE_CALLS = 50_000
+MAX_INTEGER_BITS = 10_000
+MAX_ARRAY_ELEMENTS = 200_000
+MAX_EXPRESSION_TERMS = 5_000
+"""Of an expression over free parameters or measured bits, which has to be kept unevaluated."""
+MAX_EXPRESSION_DEPTH = 150
+MAX_ANGLE_BITS = 8
+"""Measured bits that one gate's angles may depend on: each of their values is a branch."""

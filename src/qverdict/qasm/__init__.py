@@ -1,0 +1,5 @@
+"""OpenQASM 2 and 3 in, with a source position on every operation; OpenQASM 3 out."""
+
+from qverdict.qasm.reader import load, loads
+
+__all__ = ["load", "loads"]

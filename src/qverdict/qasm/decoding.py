@@ -1,0 +1,84 @@
+"""From a file as an editor saved it to text with `\\n` line ends."""
+
+from __future__ import annotations
+
+import codecs
+import os
+
+from qverdict.errors import LimitError, QverdictError
+from qverdict.limits import MAX_FILE_BYTES
+
+# UTF-32 comes first because its little-endian mark begins with that of UTF-16.
+_MARKS = (
+    (codecs.BOM_UTF32_LE, "utf-32"),
+    (codecs.BOM_UTF32_BE, "utf-32"),
+    (codecs.BOM_UTF16_LE, "utf-16"),
+    (codecs.BOM_UTF16_BE, "utf-16"),
+)
+_SAVE_AS_TEXT = "Save the circuit as OpenQASM in a plain UTF-8 text file."
+
+
+def read_text(path: str) -> str:
+    """Return the text of a file in any of the encodings that editors write."""
+    if os.path.isdir(path):
+        raise QverdictError("this is a folder, not a file", file=path, remedy="Name a file in it.")
+    try:
+        with open(path, "rb") as stream:
+            check_size(os.fstat(stream.fileno()).st_size, path)
+            data = stream.read(MAX_FILE_BYTES + 1)
+    except FileNotFoundError:
+        raise QverdictError("no such file", file=path, remedy="Check the path.") from None
+    except (OSError, ValueError) as error:
+        cause = getattr(error, "strerror", None) or error
+        raise QverdictError(f"cannot read the file: {cause}", file=path) from None
+    check_size(len(data), path)
+    return normalise(_decode(data, path), path)
+
+
+def check_size(size: int, file: str) -> None:
+    if size > MAX_FILE_BYTES:
+        raise LimitError(f"the file is past the limit of {MAX_FILE_BYTES:,} bytes", file=file)
+
+
+def normalise(text: str, file: str) -> str:
+    """Drop the byte-order mark and the DOS end-of-file mark, and make every line end `\\n`."""
+    text = text.lstrip("\ufeff").rstrip("\x1a")
+    if "\0" in text:
+        kind = "a QPY file" if text.startswith("QISKIT") else "a binary file"
+        raise QverdictError(f"this is {kind}, not OpenQASM", file=file, remedy=_SAVE_AS_TEXT)
+    for end in ("\r\r\n", "\r\n", "\r", "\u2028", "\u2029"):
+        text = text.replace(end, "\n")
+    return text
+
+
+def _decode(data: bytes, file: str) -> str:
+    encoding = _wide_encoding(data)
+    try:
+        return data.decode(encoding or "utf-8")
+    except UnicodeDecodeError:
+        if encoding:
+            raise QverdictError(
+                f"this is a binary file, or damaged {encoding.upper()} text",
+                file=file,
+                remedy=_SAVE_AS_TEXT,
+            ) from None
+    # Line by line, so that a Latin-1 comment does not spoil a UTF-8 π elsewhere.
+    return "".join(map(_decode_line, data.splitlines(keepends=True)))
+
+
+def _wide_encoding(data: bytes) -> str | None:
+    for mark, encoding in _MARKS:
+        if data.startswith(mark):
+            return encoding
+    head = data[:4096]
+    even, odd = head[0::2].count(0), head[1::2].count(0)
+    if max(even, odd) > len(head) / 4:
+        return "utf-16-be" if even > odd else "utf-16-le"
+    return None
+
+
+def _decode_line(line: bytes) -> str:
+    try:
+        return line.decode("utf-8")
+    except UnicodeDecodeError:
+        return line.decode("cp1252", errors="replace")

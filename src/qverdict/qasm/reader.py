@@ -1,0 +1,140 @@
+"""From a file or a string to a circuit, following includes."""
+
+from __future__ import annotations
+
+import os
+
+from qverdict.circuit import Circuit, Register
+from qverdict.errors import LimitError, QverdictError
+from qverdict.limits import MAX_INCLUDES, MAX_NESTING, MAX_OPERATIONS
+from qverdict.qasm.decoding import check_size, normalise, read_text
+from qverdict.qasm.interpreter import Interpreter
+from qverdict.qasm.lexer import Document, Lexer, Token, without_comments
+from qverdict.qasm.library import LIBRARIES
+from qverdict.qasm.parser import Parser
+from qverdict.qasm.plain import PlainReader
+from qverdict.qasm.scope import did_you_mean
+from qverdict.qasm.version import Version, read_version
+
+
+def load(path: str | os.PathLike[str], *, version: int | None = None) -> Circuit:
+    """Read an OpenQASM 2 or 3 file. Its includes are looked for beside it.
+
+    `version` (2 or 3) is the one to assume if the file has no version line.
+    """
+    file = os.fspath(path)
+    return _read(Document(file, read_text(file)), version, includes=True)
+
+
+def loads(
+    text: str, *, file: str = "<string>", version: int | None = None, includes: bool = False
+) -> Circuit:
+    """Read OpenQASM 2 or 3 text, naming it `file` in positions and errors.
+
+    Only the standard libraries can be included, unless `includes` allows files beside `file`.
+
+    >>> loads('include "stdgates.inc"; qubit[2] q; h q[0]; cx q[0], q[1];').ops[1].qubits
+    (0, 1)
+    """
+    check_size(len(text), file)
+    return _read(Document(file, normalise(text, file)), version, includes)
+
+
+def _read(document: Document, version: int | None, includes: bool) -> Circuit:
+    if version not in (None, 2, 3):
+        raise QverdictError(f"version must be 2 or 3, not {version!r}")
+    lexer = _open(document)
+    if lexer.token.kind == "end":
+        raise QverdictError(
+            "the file holds no OpenQASM", file=document.file, remedy="Check that it was saved."
+        )
+    reader = _Reader(read_version(lexer, version), includes)
+    reader.read(lexer)
+    program = reader.program
+    physical = [Register("$", program.num_qubits)] if program.physical else []
+    return Circuit(
+        tuple(physical or program.qubit_registers),
+        tuple(program.bit_registers),
+        tuple(program.memory.ops),
+        name=os.path.splitext(os.path.basename(document.file))[0],
+        file=document.file,
+        texts=reader.texts,
+        warnings=tuple(dict.fromkeys(program.warnings.values())),
+    )
+
+
+def _open(document: Document) -> Lexer:
+    text = document.text
+    if text.count(";") > MAX_OPERATIONS and without_comments(text).count(";") > MAX_OPERATIONS:
+        raise LimitError(
+            f"the file is past the limit of {MAX_OPERATIONS:,} operations", file=document.file
+        )
+    return Lexer(document)
+
+
+class _Reader:
+    def __init__(self, version: Version, includes: bool) -> None:
+        self.program = Interpreter(version)
+        self.texts: dict[str, str] = {}
+        self._plain = PlainReader(self.program)
+        self._includes = includes
+        self._included = 0
+        self._open_files: list[str] = []
+
+    def read(self, lexer: Lexer) -> None:
+        file, text = lexer.document
+        self.texts[file] = text
+        self._open_files.append(file)
+        parser = Parser(lexer, self.program.version.number)
+        while True:
+            self._plain.read(lexer)
+            first = lexer.token
+            if first.kind == "end":
+                break
+            try:
+                node = parser.statement()
+                if node.kind == "include":
+                    self._include(node.token)
+                else:
+                    self.program.run(node)
+            except RecursionError:
+                # Each kind of nesting is within its own limit, but together they are too deep.
+                raise first.past_limit(MAX_NESTING, "levels of nesting") from None
+        self._open_files.pop()
+
+    def _include(self, token: Token) -> None:
+        name = token.text[1:-1]
+        if name in LIBRARIES:
+            self.program.include_library(name)
+            return
+        suggestion = did_you_mean(name, LIBRARIES)
+        if not self._includes:
+            raise token.error(
+                f"only {' and '.join(LIBRARIES)} can be included here",
+                suggestion or f"Paste the text of {name} in its place.",
+            )
+        path = os.path.join(os.path.dirname(token.document.file), name.replace("\\", "/"))
+        if not os.path.isfile(path):
+            raise token.error(
+                f"there is no file {path} to include",
+                suggestion or "The path is relative to the file that includes it.",
+            )
+        if os.path.realpath(path) in map(os.path.realpath, self._open_files):
+            raise token.error(
+                f"an include cycle is past the limit of {MAX_NESTING} levels of nesting:"
+                f" {' includes '.join([*self._open_files, path])}",
+                "Remove one of these includes.",
+                LimitError,
+            )
+        if len(self._open_files) > MAX_NESTING:
+            raise token.past_limit(MAX_NESTING, "levels of nesting in includes")
+        self._included += 1
+        if self._included > MAX_INCLUDES:
+            raise token.past_limit(MAX_INCLUDES, "includes")
+        lexer = _open(Document(path, read_text(path)))
+        first, number = lexer.token, self.program.version.number
+        if read_version(lexer, number).number != number:
+            raise first.error(
+                f"this file is included from OpenQASM {number}", "Use one version in both."
+            )
+        self.read(lexer)

@@ -1,0 +1,93 @@
+"""Names, and the things that they stand for."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from qverdict.qasm.lexer import Token
+from qverdict.qasm.memory import Variable
+from qverdict.qasm.values import BOOL, FLOAT, Value
+
+CONSTANTS = {
+    **dict.fromkeys(("pi", "π"), Value(FLOAT, math.pi)),
+    **dict.fromkeys(("tau", "τ"), Value(FLOAT, math.tau)),
+    **dict.fromkeys(("euler", "ℇ"), Value(FLOAT, math.e)),
+    "true": Value(BOOL, 1),
+    "false": Value(BOOL, 0),
+}
+
+
+class Qubits(NamedTuple):
+    """A `scalar` is one qubit, as opposed to a register that happens to hold one."""
+
+    indices: Sequence[int]
+    scalar: bool
+
+
+class Array(NamedTuple):
+    items: Sequence[Array | Variable]
+
+
+Entity = Value | Variable | Qubits | Array
+
+
+class Scope:
+    """`owner` is "gate" or "def" for the outermost scope of one, which sees few global names."""
+
+    __slots__ = ("names", "owner", "parent")
+
+    def __init__(self, parent: Scope | None = None, owner: str | None = None) -> None:
+        self.parent = parent
+        self.owner = owner
+        self.names: dict[str, Entity] = {}
+
+    def declare(self, name: Token, entity: Entity) -> None:
+        if name.text in self.names:
+            raise name.error(f"'{name.text}' is already declared", "Choose another name.")
+        self.names[name.text] = entity
+
+    def visible(self) -> set[str]:
+        return set(self.names) | (self.parent.visible() if self.parent else set(CONSTANTS))
+
+    def find(self, name: Token) -> Entity:
+        scope: Scope | None = self
+        owner = None
+        while scope is not None:
+            entity = scope.names.get(name.text)
+            if entity is not None:
+                if owner and not _is_constant(entity) and (owner, type(entity)) != ("def", Qubits):
+                    raise name.error(
+                        f"'{name.text}' is declared outside this {owner} and cannot be used in it",
+                        "Pass it as an argument" + ("." if type(entity) is Qubits else _OR_CONST),
+                    )
+                return entity
+            owner, scope = owner or scope.owner, scope.parent
+        if name.text in CONSTANTS:
+            return CONSTANTS[name.text]
+        raise name.error(
+            f"'{name.text}' is not declared",
+            did_you_mean(name.text, self.visible()) or "Declare it before this line.",
+        )
+
+
+_OR_CONST = ", or declare it const."
+
+
+def _is_constant(entity: Entity) -> bool:
+    while isinstance(entity, Array):
+        entity = entity.items[0]
+    return isinstance(entity, Value) or (isinstance(entity, Variable) and entity.readonly)
+
+
+def did_you_mean(word: str, known: Iterable[str]) -> str | None:
+    import difflib  # only errors pay for it
+
+    spellings = {name.lower(): name for name in sorted(known)}
+    close = difflib.get_close_matches(word.lower()[:100], spellings, n=1)
+    return f"Did you mean '{spellings[close[0]]}'?" if close else None
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count} {noun}{'' if count == 1 else 's'}"
