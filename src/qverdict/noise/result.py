@@ -18,7 +18,7 @@ class NoiseResult:
     exact: bool
     method: str
     blame: tuple[Edit, ...] = ()
-    """For a regression, the edits that added noise, costliest first. None after a rewrite."""
+    """For a regression, the edits that added noise, costliest first. Empty after a rewrite."""
     notes: tuple[str, ...] = ()
 
     @property

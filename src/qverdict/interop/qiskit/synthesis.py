@@ -8,12 +8,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from qverdict.circuit import Op
+from qverdict.interop import CORRECTION
 
 Reals = NDArray[np.float64]
 Amplitudes = NDArray[np.complex128]
-
-CORRECTION = "synthesis correction"
-"""The label of a matrix that takes out a synthesis error. No device runs it."""
 
 
 def multiplexed(name: str, angles: Reals, target: int, controls: Sequence[int]) -> list[Op]:

@@ -1,0 +1,122 @@
+"""Find the edits that added the noise."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Callable, Hashable
+from typing import NamedTuple
+
+from qverdict.budget import Budget, OutOfBudgetError
+from qverdict.circuit import Circuit
+from qverdict.circuit.diff import Diff, diff
+from qverdict.circuit.edit import Edit
+from qverdict.circuit.op import meaning
+from qverdict.noise.estimate import Prices, tally
+
+_MOST_NAMED = 10
+_WORTH_NAMING = 0.1
+"""Of the costliest edit's cost."""
+_RECOUNT_ALLOWANCE = 3_000_000
+
+
+class _Cost(NamedTuple):
+    rise: float
+    hunk: int
+    exact: bool = False
+
+
+def blame_noise(
+    golden: Circuit,
+    edited: Circuit,
+    prices: Prices,
+    measure: Callable[[Circuit], float] | None,
+    golden_error: float,
+    allowed: float,
+    budget: Budget,
+) -> tuple[tuple[Edit, ...], list[str]]:
+    """Return the costly edits, costliest first, and notes.
+
+    An edit's cost is the rise in error when it alone is applied to the golden. `measure` gives
+    that for such a circuit, or raises `OutOfBudgetError`. `allowed` is the rise that would pass.
+    """
+    rewritten = "the circuit was rewritten, so no single edit is blamed for the noise"
+    if golden.layout != edited.layout:
+        return (), [rewritten]
+    try:
+        budget.check_time()
+        changes = diff(golden, edited)
+        if _mostly_replaced(changes):
+            return (), [rewritten]
+        costs = _estimated(changes, prices, budget)
+    except OutOfBudgetError:
+        return (), ["no time was left to find the edits that added the noise; raise --timeout"]
+    if measure is not None:
+        costs = _measured(costs, changes, measure, budget)
+    costs = sorted((cost for cost in costs if cost.rise > 1e-9), key=lambda cost: -cost.rise)
+    unexplained = sum(cost.rise for cost in costs)
+    named = []
+    for cost in costs:
+        if unexplained <= allowed and cost.rise < _WORTH_NAMING * costs[0].rise:
+            break
+        named.append(cost)
+        unexplained -= cost.rise
+    notes = []
+    if not named:
+        notes.append("no edit adds noise alone; the rise comes from how they combine")
+    elif len(named) > _MOST_NAMED:
+        notes.append(f"{len(named) - _MOST_NAMED} more edits add noise, each no more than these")
+    edits = (changes.edit(cost.hunk, _note(cost, golden_error)) for cost in named[:_MOST_NAMED])
+    return tuple(edits), notes
+
+
+def _mostly_replaced(changes: Diff) -> bool:
+    """Padding, however long, is not a rewrite: most of the golden must be gone too."""
+    removed = sum(len(c.old_at) for hunk in changes.hunks for c in hunk if not c.within)
+    return removed > max(2, len(changes.golden.ops) / 2) and changes.rewritten(
+        range(len(changes.hunks))
+    )
+
+
+def _estimated(changes: Diff, prices: Prices, budget: Budget) -> list[_Cost]:
+    """Price each hunk by its gates, costliest first. One that only moves gates is left out."""
+    golden = tally(changes.golden.ops)
+    recounts = _RECOUNT_ALLOWANCE // max(1.0, golden.size) + 1
+    sides = [
+        ([op for c in hunk for op in c.removed], [op for c in hunk for op in c.added])
+        for hunk in changes.hunks
+    ]
+    deleted: Counter[Hashable] = Counter(tuple(map(meaning, old)) for old, new in sides if not new)
+    costs = []
+    for index, (old, new) in enumerate(sides):
+        budget.check_time()
+        if not old and deleted and deleted[moved := tuple(map(meaning, new))]:
+            deleted[moved] -= 1
+        elif recounts and any(change.within for change in changes.hunks[index]):
+            # How often a body runs, and under which controls, shows only in the whole circuit.
+            recounts -= 1
+            rise = prices.error(tally(changes.apply([index]).ops)) - prices.error(golden)
+            costs.append(_Cost(rise, index))
+        else:
+            costs.append(_Cost(prices.error(tally(new)) - prices.error(tally(old)), index))
+    return sorted(costs, key=lambda cost: -cost.rise)
+
+
+def _measured(
+    costs: list[_Cost], changes: Diff, measure: Callable[[Circuit], float], budget: Budget
+) -> list[_Cost]:
+    """Replace the estimates, likeliest culprit first, for as long as that is affordable."""
+    measured = []
+    try:
+        for cost in costs:
+            budget.check_time()
+            measured.append(_Cost(measure(changes.apply([cost.hunk])), cost.hunk, exact=True))
+    except OutOfBudgetError:
+        pass
+    return measured + costs[len(measured) :]
+
+
+def _note(cost: _Cost, golden_error: float) -> str:
+    share = f" ({cost.rise / golden_error:+.0%})" if golden_error else ""
+    if cost.exact:
+        return f"adds {cost.rise:.2g} to the error{share}"
+    return f"adds about {cost.rise:.2g} to the error{share}, estimated from gate counts"
