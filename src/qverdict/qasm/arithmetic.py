@@ -110,7 +110,9 @@ class Arithmetic:
             return Value(FLOAT, _finite(_REAL_FUNCTIONS[name], at, self.real(first, at)))
         if name == "popcount":
             _need_whole(name, first, at)
-            return Value(INT, operate(name, wrap(first.data, Type("uint", first.type.size))))
+            plain_bits = type(first.data) is Expr and first.data.op == "bits"
+            held = first.data if plain_bits else wrap(first.data, Type("uint", first.type.size))
+            return Value(INT, operate(name, held))
         if type(args[-1].data) is Expr:
             raise at.unsupported(f"{name} of an input or of measured bits", "Use a const.")
         if name in ("floor", "ceiling"):

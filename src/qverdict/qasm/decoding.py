@@ -46,7 +46,7 @@ def normalise(text: str, file: str) -> str:
     if "\0" in text:
         kind = "a QPY file" if text.startswith("QISKIT") else "a binary file"
         raise QverdictError(f"this is {kind}, not OpenQASM", file=file, remedy=_SAVE_AS_TEXT)
-    for end in ("\r\r\n", "\r\n", "\r", "\u2028", "\u2029"):
+    for end in ("\r\r\n", "\r\n", "\r"):
         text = text.replace(end, "\n")
     return text
 

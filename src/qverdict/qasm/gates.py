@@ -85,7 +85,7 @@ class GateApplier(Evaluator):
         self.gates[name.text] = gate
 
     def apply(self, node: Node) -> None:
-        name, (modifiers, arguments, operands, first) = node.token, node.args
+        name, (modifiers, arguments, _, first) = node.token, node.args
         gate = self._find(name)
         if len(arguments) != gate.num_params:
             raise name.error(
@@ -214,7 +214,7 @@ class GateApplier(Evaluator):
             self.warn(
                 name,
                 "U, u2 and u3 are read with Qiskit's global phase, which is not the one in the"
-                f" OpenQASM 3 specification; under this modifier that changes what {name.text} does",
+                f" OpenQASM 3 specification; under this modifier it changes what {name.text} does",
             )
 
     def _broadcast(self, node: Node, num_controls: int, gate: Gate) -> list[tuple[int, ...]]:

@@ -167,8 +167,12 @@ class Interpreter(Variables):
         if jumped == 0:
             run()
         elif jumped != 1:
-            running = Expr("!", (jumped,))
-            self.memory.branch(running, lambda: (self._assume_running(), run()), tuple, at)
+
+            def carry_on() -> None:
+                self._assume_running()
+                run()
+
+            self.memory.branch(Expr("!", (jumped,)), carry_on, lambda: None, at)
         return bool(jumped != 1)
 
     def _apply(self, node: Node) -> None:

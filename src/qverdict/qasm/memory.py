@@ -175,7 +175,7 @@ class Memory:
         default: Callable[[], Any],
         at: Token,
     ) -> None:
-        """Emit the branches that run the arm whose condition holds, of which there is at most one."""
+        """Emit branches that run the arm whose condition holds; at most one does."""
         if not arms:
             default()
         elif len(arms) <= 8:

@@ -20,7 +20,7 @@ from qverdict.qasm.version import Version, read_version
 def load(path: str | os.PathLike[str], *, version: int | None = None) -> Circuit:
     """Read an OpenQASM 2 or 3 file. Its includes are looked for beside it.
 
-    `version` (2 or 3) is the one to assume if the file has no version line.
+    `version` (2 or 3) is the one to assume if neither a version line nor the syntax tells.
     """
     file = os.fspath(path)
     return _read(Document(file, read_text(file)), version, includes=True)
@@ -133,7 +133,7 @@ class _Reader:
             raise token.past_limit(MAX_INCLUDES, "includes")
         lexer = _open(Document(path, read_text(path)))
         first, number = lexer.token, self.program.version.number
-        if read_version(lexer, number).number != number:
+        if first.text == "OPENQASM" and read_version(lexer, number).number != number:
             raise first.error(
                 f"this file is included from OpenQASM {number}", "Use one version in both."
             )

@@ -66,9 +66,11 @@ class Scope:
             owner, scope = owner or scope.owner, scope.parent
         if name.text in CONSTANTS:
             return CONSTANTS[name.text]
+        declared = ", ".join(sorted(self.visible() - CONSTANTS.keys())[:8])
         raise name.error(
             f"'{name.text}' is not declared",
-            did_you_mean(name.text, self.visible()) or "Declare it before this line.",
+            did_you_mean(name.text, self.visible())
+            or f"Declare it before this line{f', or use one of: {declared}' if declared else ''}.",
         )
 
 

@@ -135,6 +135,8 @@ def convert(value: Value, to: Type, at: Token) -> Value:
         data = int(data)
     if to.kind == "bit" and value.type.kind in ("bit", "angle") and value.type.size != to.size:
         raise at.error(f"{value.type} does not fit {to}", "Make the two sizes equal.")
+    if to == Type("uint") and value.type.size > DEFAULT_WIDTH:
+        raise at.error(f"{value.type} does not fit a plain uint", "Give the uint a width.")
     if value.type in (BIT, BOOL) or value.type == to:
         return Value(to, data)
     return Value(to, wrap(data, to))

@@ -150,9 +150,8 @@ class Variables(GateApplier):
         self.memory.write(whole, wrap(data, Type(whole.type.kind, whole.type.size)), at)
 
     def _put_all(self, target: Array, source: Node, at: Token) -> None:
-        if source.kind == "set":
-            if len(source.args) != len(target.items):
-                raise source.token.error(f"expected {counted(len(target.items), 'element')} here")
+        if source.kind == "set" and len(source.args) != len(target.items):
+            raise source.token.error(f"expected {counted(len(target.items), 'element')} here")
         # All is read before anything is written, as the two sides may overlap.
         values = self._contents(source)
         variables = _elements(target)

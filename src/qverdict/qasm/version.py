@@ -27,15 +27,15 @@ class Version(NamedTuple):
 
 
 def read_version(lexer: Lexer, default: int | None) -> Version:
-    """Consume the version line. Without one, take `default`, or else judge by the syntax."""
+    """Consume the version line. Without one, judge by the syntax, and failing that by `default`."""
     if lexer.accept("OPENQASM"):
         token = lexer.expect("number", "a version number")
         if not re.fullmatch(r"2(\.0)?|3(\.[0-9]+)?", token.text):
             raise token.unsupported(f"OpenQASM {token.text}", "Versions 2.0 and 3 are read.")
         lexer.expect(";")
         return Version(int(token.text[0]))
-    if default is not None:
-        return Version(default)
     code = without_comments(lexer.document.text)
     two, three = bool(_ONLY_IN_2.search(code)), bool(_ONLY_IN_3.search(code))
+    if two == three and default is not None:
+        return Version(default)
     return Version(3 if three else 2, certain=two != three)

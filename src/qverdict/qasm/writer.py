@@ -1,0 +1,242 @@
+"""From a circuit to OpenQASM 3 that reads back with the same meaning."""
+
+from __future__ import annotations
+
+import cmath
+import math
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import groupby
+from typing import Any
+
+from qverdict.circuit import Circuit, Expr, Op, Register
+from qverdict.circuit.circuit import walk
+from qverdict.circuit.expr import bits_read, leaves
+from qverdict.errors import QverdictError
+from qverdict.qasm.parser import KEYWORDS
+from qverdict.qasm.scope import CONSTANTS
+from qverdict.qasm.spelling import DEFINITIONS, SPELLINGS
+
+_RESERVED = KEYWORDS | {"OPENQASM", "im", "void", "readonly", "mutable", "durationof"}
+_PREFIXES = {"neg": "-", "!": "!"}
+
+
+def dumps(circuit: Circuit) -> str:
+    """Return the circuit as OpenQASM 3, with exact floats and its global phase.
+
+    A layout has no place in OpenQASM: the qubits are written as the physical ones that they are.
+    """
+    return "\n".join(_Writer(circuit).lines()) + "\n"
+
+
+class _Writer:
+    def __init__(self, circuit: Circuit) -> None:
+        self._circuit = circuit
+        self._taken = set(_RESERVED)
+        # An input is matched by its name, so it has first choice. θ[1] is spelt as Qiskit does.
+        self._inputs = {
+            name: self._fresh(re.sub(r"^(\w+)\[([0-9]+)\]$", r"_\1_\2_", name))
+            for name in circuit.parameters
+        }
+        self._taken |= {*SPELLINGS, *CONSTANTS, "U"}
+        self._declarations = [f"input float[64] {name};" for name in self._inputs.values()]
+        self._definitions: list[str] = []
+        self._defined: dict[Any, tuple[str, list[str]]] = {}
+        self._registers: dict[tuple[int, ...], str] = {}
+        self._qubits = self._declare("qubit", circuit.qubit_registers)
+        self._bits = dict(enumerate(self._declare("bit", circuit.bit_registers)))
+        self._stretch: str | None = None
+
+    def lines(self) -> list[str]:
+        ops = self._circuit.ops
+        scratch = sorted({bit for op in walk(ops) for bit in _bits_used(op) if bit < 0})
+        name = self._fresh("scratch")
+        self._bits.update((bit, f"{name}[{k}]") for k, bit in enumerate(reversed(scratch)))
+        body = list(self._statements(ops))
+        if scratch:
+            # Bits that are declared in a block are not part of the result.
+            body = ["{", *_indented([f"bit[{len(scratch)}] {name};", *body]), "}"]
+        header = ["OPENQASM 3.0;", 'include "stdgates.inc";']
+        return [*header, *self._definitions, *self._declarations, *body]
+
+    def _fresh(self, wanted: str) -> str:
+        stem = "".join(c if c.isalpha() or c in "0123456789" else "_" for c in wanted)
+        name = stem = stem if stem.isidentifier() else f"_{stem}"
+        count = len(self._taken)
+        while name in self._taken:
+            name, count = f"{stem}_{count}", count + 1
+        self._taken.add(name)
+        return name
+
+    def _declare(self, kind: str, registers: Sequence[Register]) -> list[str]:
+        elements: list[str] = []
+        for wanted, size, scalar in registers:
+            name = self._fresh("q" if wanted == "$" else wanted)
+            if scalar:
+                self._declarations.append(f"{kind} {name};")
+                elements.append(name)
+            elif size:
+                self._declarations.append(f"{kind}[{size}] {name};")
+                if kind == "bit":
+                    self._registers[tuple(range(len(elements), len(elements) + size))] = name
+                elements.extend(f"{name}[{k}]" for k in range(size))
+        return elements
+
+    def _statements(self, ops: Sequence[Op]) -> Iterator[str]:
+        for op in ops:
+            qubits = ", ".join(self._qubits[k] for k in op.qubits)
+            if op.name == "measure":
+                yield f"{self._bits[op.bits[0]]} = measure {qubits};"
+            elif op.name in ("reset", "barrier", "delay"):
+                if qubits:
+                    timing = f"[{self._duration(op)}]" if op.name == "delay" else ""
+                    yield f"{op.name}{timing} {qubits};"
+            elif op.name == "store":
+                yield self._store(op)
+            elif op.name == "block":
+                yield from self._statements(op.blocks[0])
+            elif op.name in ("if", "while"):
+                yield f"{op.name} ({self._condition(op.condition)}) {{"
+                yield from _indented(list(self._statements(op.blocks[0])))
+                if op.blocks[1:] and op.blocks[1]:
+                    yield "} else {"
+                    yield from _indented(list(self._statements(op.blocks[1])))
+                yield "}"
+            else:
+                yield self._gate(op, self._qubits, self._inputs)
+
+    def _gate(self, op: Op, qubits: Sequence[str], inputs: Mapping[str, str]) -> str:
+        words = []
+        for state, run in groupby(op.controls):
+            count = len(list(run))
+            words.append(("ctrl" if state else "negctrl") + (f"({count})" if count > 1 else ""))
+        if op.power != 1:
+            words.append("inv" if op.power == -1 else f"pow({op.power!r})")
+        if op.name in ("call", "unitary"):
+            name, free = self._define(op)
+            angles = [inputs[parameter] for parameter in free]
+        else:
+            name = SPELLINGS.get(op.name) or self._define_standard(op.name)
+            angles = [self._expression(param, inputs, real=True) for param in op.params]
+        words.append(f"{name}({', '.join(angles)})" if angles else name)
+        return f"{' @ '.join(words)} {', '.join(qubits[k] for k in op.qubits)}".rstrip() + ";"
+
+    def _define_standard(self, key: str) -> str:
+        if key not in self._defined:
+            self._defined[key] = self._fresh(key), []
+            self._definitions.append(f"gate {self._defined[key][0]}{DEFINITIONS[key]}")
+        return self._defined[key][0]
+
+    def _define(self, op: Op) -> tuple[str, list[str]]:
+        """Return the name of a definition of the gate, and the free parameters that it takes."""
+        size = len(op.qubits) - len(op.controls)
+        key = size, id(op.blocks[0]) if op.blocks else op.params
+        if key not in self._defined:
+            body = op.blocks[0] if op.blocks else _rotations(op, size)
+            used = (leaf for inner in walk(body) for p in inner.params for leaf in leaves(p))
+            free = sorted({leaf.args[0] for leaf in used})
+            digits = len(str(len(free)))
+            formals = {name: f"_p{k:0{digits}}" for k, name in enumerate(free)}
+            qubits = [f"_q{k}" for k in range(size)]
+            gates = (inner for inner in body if inner.name not in ("barrier", "delay"))
+            lines = [self._gate(inner, qubits, formals) for inner in gates]
+            name = self._fresh(op.label or op.name)
+            signature = f"{name}({', '.join(formals.values())})" if free else name
+            self._definitions += [
+                f"gate {signature} {', '.join(qubits)} {{",
+                *_indented(lines),
+                "}",
+            ]
+            self._defined[key] = name, free
+        return self._defined[key]
+
+    def _duration(self, op: Op) -> str:
+        if op.params and type(op.params[0]) is not Expr:
+            amount, unit = float(op.params[0]), op.label or "dt"
+            amount, unit = (amount / 1000, "ns") if unit == "ps" else (amount, unit)
+            return f"{amount!r}".removesuffix(".0") + unit
+        if not self._stretch:
+            self._stretch = self._fresh("idle")
+            self._declarations.append(f"stretch {self._stretch};")
+        return self._stretch
+
+    def _store(self, op: Op) -> str:
+        value = self._expression(op.params[0], self._inputs)
+        if len(op.bits) == 1:
+            return f"{self._bits[op.bits[0]]} = bit({value});"
+        value = f"bit[{len(op.bits)}]({value})"
+        if op.bits in self._registers:
+            return f"{self._registers[op.bits]} = {value};"
+        alias = self._fresh("target")
+        joined = " ++ ".join(self._bits[bit] for bit in op.bits)
+        return f"{{ let {alias} = {joined}; {alias} = {value}; }}"
+
+    def _condition(self, condition: Any) -> str:
+        """Write the commonest conditions in the plain forms that every reader takes."""
+        match condition:
+            case Expr("bits", (bit,)) | Expr("==", (Expr("bits", (bit,)), 1)):
+                return self._bits[bit]
+            case Expr("!", (Expr("bits", (bit,)),)) | Expr("==", (Expr("bits", (bit,)), 0)):
+                return f"!{self._bits[bit]}"
+            case Expr("==", (Expr("bits", bits), int(value))) if bits in self._registers:
+                return f"{self._registers[bits]} == {value:d}"
+        return self._expression(condition, self._inputs)
+
+    def _expression(self, value: Any, inputs: Mapping[str, str], real: bool = False) -> str:
+        """In a `real` expression each number is written as a float, so `/` keeps fractions."""
+        if type(value) is not Expr:
+            return repr(float(value) if real or not isinstance(value, int) else int(value))
+        op, args = value
+        if op == "param":
+            return inputs[args[0]]
+        if op == "bits":
+            return self._integer(args)
+        real = real and not bits_read(value)
+        parts = [self._expression(arg, inputs, real) for arg in args]
+        if op == "popcount":
+            return f"popcount(uint[{max(64, len(bits_read(value)))}]({parts[0]}))"
+        if len(args) == 1 and op not in _PREFIXES:
+            return f"{op}({parts[0]})"
+        # A chain such as a + b + c needs no brackets, which would count as nesting.
+        chained = op in "+*|&^" and type(args[0]) is Expr and args[0].op == op
+        for k in range(int(chained), len(parts)):
+            if not re.fullmatch(r"[\w.]+", parts[k]):
+                parts[k] = f"({parts[k]})"
+        if op in _PREFIXES:
+            return _PREFIXES[op] + parts[0]
+        if op in ("/", "**") and not real:
+            parts[0] = f"float({parts[0]})"
+        return f"{parts[0]} {'/' if op == '//' else op} {parts[1]}"
+
+    def _integer(self, bits: tuple[int, ...]) -> str:
+        if bits in self._registers or len(bits) == 1:
+            return f"int({self._registers.get(bits) or self._bits[bits[0]]})"
+        half = len(bits) // 2
+        return f"({self._integer(bits[:half])} | {self._integer(bits[half:])} << {half})"
+
+
+def _bits_used(op: Op) -> set[int]:
+    return {*op.bits, *bits_read(op.condition)}.union(*map(bits_read, op.params))
+
+
+def _indented(lines: Sequence[str]) -> list[str]:
+    return [f"  {line}" for line in lines]
+
+
+def _rotations(op: Op, size: int) -> tuple[Op, ...]:
+    """Return a one-qubit matrix as a phase and three rotations."""
+    if size != 1:
+        raise QverdictError(
+            f"a matrix on {size} qubits cannot be written as OpenQASM",
+            remedy="Decompose it into gates first.",
+        )
+    a, b, c, d = map(complex, op.params)
+    phase = cmath.phase(a * d - b * c) / 2
+    a, c = a * cmath.exp(-1j * phase), c * cmath.exp(-1j * phase)
+    half_sum, half_difference = -cmath.phase(a), cmath.phase(c)
+    return (
+        Op("gphase", (), (phase,)),
+        Op("rz", (0,), (half_sum - half_difference,)),
+        Op("ry", (0,), (2 * math.atan2(abs(c), abs(a)),)),
+        Op("rz", (0,), (half_sum + half_difference,)),
+    )
