@@ -211,11 +211,11 @@ def test_a_diagonal_keeps_a_phase_that_qiskits_synthesis_drops():
     assert_lossless(qc, np.diag(entries))
 
 
-@pytest.mark.parametrize("width", [1, 2, 3, 5, 9, 11])
-@pytest.mark.parametrize("small", [1e-5, 1e-8, 1e-11])
+@pytest.mark.parametrize(
+    ("width", "small"),
+    [*((w, small) for w in range(1, 6) for small in (1e-5, 1e-8, 1e-11)), (9, 1e-8), (11, 1e-8)],
+)
 def test_tiny_amplitudes_are_prepared_exactly(width, small):
-    if width > 5 and small != 1e-8:
-        width = 4
     state = np.ones(2**width, dtype=complex) if width % 2 else np.eye(2**width, dtype=complex)[1]
     state += small * random_statevector(2**width, seed=width).data
     state /= np.linalg.norm(state)

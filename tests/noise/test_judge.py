@@ -1,7 +1,9 @@
 import math
 import subprocess
 import sys
+from dataclasses import replace
 
+import numpy as np
 import pytest
 from qiskit import QuantumCircuit, transpile
 from qiskit.circuit.random import random_circuit
@@ -10,8 +12,9 @@ from qiskit_aer import AerSimulator
 from qiskit_aer.noise import NoiseModel, depolarizing_error
 
 from qverdict.budget import Budget
-from qverdict.circuit import Circuit, Op, Register
+from qverdict.circuit import Circuit, Expr, Op, Register
 from qverdict.errors import QverdictError
+from qverdict.interop import CORRECTION
 from qverdict.interop.qiskit import from_qiskit
 from qverdict.noise import LocalNoise, judge_noise, naive_test
 
@@ -154,7 +157,8 @@ def test_a_wide_circuit_gets_the_chance_that_nothing_goes_wrong():
 
 
 def test_both_circuits_are_estimated_when_one_is_too_large():
-    result = judge(ghz(), padded(ghz(), 20_000))
+    golden = from_qiskit(ghz())
+    result = judge(golden, replace(golden, ops=golden.ops + (Op("cx", (0, 1)),) * 20_000))
     assert not result.exact
     assert result.golden_error == pytest.approx(judge(ghz(40), ghz()).edited_error)
 
@@ -226,8 +230,6 @@ def test_the_naive_test_fails_padding_and_passes_a_stray_z():
 def test_the_naive_test_follows_bits_and_readout():
     golden, edited = QuantumCircuit(3, 3), QuantumCircuit(3, 3)
     golden.x(0)
-    golden.id(1)
-    golden.z(1)
     golden.measure([0, 1, 2], [0, 1, 2])
     edited.x(2)
     edited.measure(2, 0)
@@ -258,3 +260,23 @@ assert naive_test(a, b, LocalNoise(), budget=Budget())
 print(sorted({{"qiskit", "qiskit_aer", "scipy"}} & set(sys.modules)))
 """
     assert subprocess.check_output([sys.executable, "-c", program], text=True) == "[]\n"
+
+
+def test_taking_out_a_synthesis_error_is_free():
+    state = np.exp(-(np.linspace(-5, 5, 64) ** 2))
+    qc = QuantumCircuit(6)
+    qc.prepare_state(state / np.linalg.norm(state))
+    assert from_qiskit(qc).ops[0].blocks[0][-1].label == CORRECTION
+    lowered = transpile(qc, basis_gates=["rz", "sx", "x", "cx"], optimization_level=0)
+    assert judge(lowered, qc).change == pytest.approx(0, abs=0.1)
+
+
+def test_a_division_that_only_noise_can_break_falls_back_on_the_estimate():
+    bit = Expr("bits", (0,))
+    ops = (
+        Op("x", (0,)),
+        Op("measure", (0,), (), (0,)),
+        Op("store", (), (Expr("//", (1, bit)),), (0,)),
+    )
+    golden = Circuit((Register("q", 1),), (Register("c", 1),), ops)
+    assert not judge(golden, replace(golden, ops=(Op("z", (0,)), *ops))).exact

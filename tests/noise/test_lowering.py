@@ -10,6 +10,7 @@ from qverdict.noise import LocalNoise
 from qverdict.noise.estimate import Prices, tally
 from qverdict.noise.lowering import lower, pulses
 from qverdict.simulate.flatten import flatten
+from qverdict.simulate.matrices import matrix
 
 ANGLES = (0.3, -1.1, 2.5, 0.8)
 
@@ -87,3 +88,14 @@ def test_a_gate_costs_the_same_however_it_is_spelled():
     body = (Op("cx", (0, 1)),)
     assert counted(standard("x", (1, 1))) == counted(standard("cx", (1,))) == (2, 6)
     assert counted(circuit_of(Op("call", (0, 1, 2), controls=(1,), blocks=(body,)))) == (2, 6)
+
+
+@pytest.mark.parametrize(("targets", "controls"), [(0, 1), (0, 5), (1, 1), (1, 4), (2, 1), (2, 3)])
+def test_a_controlled_matrix_lowers_to_itself(targets, controls):
+    rows = random_unitary(2**targets, seed=5).data if targets else np.array([[1j]])
+    gate = Op("unitary", tuple(range(targets + controls)), tuple(rows.ravel().tolist()))
+    gate = gate._replace(controls=(0, 1, 1, 0, 1)[:controls], power=-1)
+    counted(circuit_of(gate))
+    expected = Operator(matrix(gate))
+    lowered = Circuit((Register("q", targets + controls),), (), tuple(lower([gate])))
+    assert Operator(to_qiskit(lowered)).equiv(expected, atol=1e-7)

@@ -145,9 +145,8 @@ def _typical_counts(gate: Op) -> tuple[float, float]:
 
 
 def _many_controls(count: int) -> tuple[float, float]:
-    two = (
-        (1, 6, 14, 36)[count - 1]
-        if count <= 4
-        else min(4 * count**2, 136 * count - 700 * (count > 30))
-    )
-    return two / 2, two
+    """Fitted to Qiskit's X with this many controls and no ancilla."""
+    if count <= 4:
+        return ((0, 1), (2, 6), (2, 14), (26, 36))[count - 1]
+    two = 4 * count * (count - 1) + 2
+    return (two - 4 * count + 4, two) if count <= 32 else (40 * count - 42, 132 * count - 226)

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from qverdict.budget import Budget, OutOfBudgetError
-from qverdict.circuit import Circuit, Op
+from qverdict.circuit import Circuit, Expr, Op
 from qverdict.circuit.circuit import walk
 from qverdict.noise.estimate import Prices, Tally
 from qverdict.noise.lowering import lower, pulses
@@ -16,7 +16,7 @@ from qverdict.simulate.density import STEP_WORK, Branches, Meter, evolve, fideli
 from qverdict.simulate.finals import split_final_measurements
 from qverdict.simulate.flatten import flatten
 
-ALLOWANCE = 60_000_000
+ALLOWANCE = 45_000_000
 """The work, as `Meter` counts it, of about a quarter of a second."""
 
 _WIDEST = 11
@@ -74,6 +74,8 @@ def prepare(
     used = {q for op in walk(ops) if op.name not in ("reset", "while", "id") for q in op.qubits}
     if len(used) > _WIDEST:
         raise OutOfBudgetError("too many qubits for a density matrix")
+    if any(type(p) is Expr for op in walk(ops) if op.name != "store" for p in op.params):
+        raise OutOfBudgetError("an angle depends on measured bits")
     budget.check_memory(4 * 8 * 4 ** len(used))
     return Lowered(lower(_on(used, ops)), sorted(used), finals)
 

@@ -94,6 +94,8 @@ def simplest(gate: Op) -> Op:
     params, count = gate.params, len(gate.controls) + own
     if name == "id":
         return Op("gphase", (), (0.0,))
+    if name == "unitary" and len(params) == 1:
+        name, params = "gphase", (phase(params[0]),)
     if name == "gphase" and count:
         name, count = "p", count - 1
     elif count and len(gate.qubits) == count + 1 and name not in ("cu", *_HAVE_CONTROLLED):

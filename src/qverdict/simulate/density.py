@@ -205,7 +205,11 @@ def _then(first: Channel, qubits: tuple[int, ...], transfer: Array) -> Channel:
 
 
 def _value(value: Any, ones: frozenset[int]) -> Any:
-    return 1 if value is None else evaluate(value, dict.fromkeys(ones, 1))
+    try:
+        return 1 if value is None else evaluate(value, dict.fromkeys(ones, 1))
+    except (ArithmeticError, ValueError):
+        # Noise reaches values of the bits that the program never meant to handle.
+        raise OutOfBudgetError("a classical expression has no value in one branch") from None
 
 
 @dataclass(frozen=True)

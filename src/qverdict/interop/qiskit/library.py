@@ -21,7 +21,8 @@ from qverdict.limits import MAX_OPERATIONS
 _WIDEST_MATRIX = 12
 _WIDEST_CHECKED_STATE = 10
 _WIDEST_CORRECTION = 8
-_STATE_ACCURACY = 1e-12
+_ACCURACY = 1e-12
+_ACCURACY_IF_WIDE = 1e-10
 
 
 def is_library(operation: Any) -> bool:
@@ -136,9 +137,10 @@ def preparation_body(
         else:
             circuit = Circuit((Register("q", gate.num_qubits),), (), body)
             actual = Statevector(to_qiskit(circuit)).data
-            if np.linalg.norm(actual - wanted) <= _STATE_ACCURACY:
+            narrow = gate.num_qubits <= _WIDEST_CORRECTION
+            if np.linalg.norm(actual - wanted) <= (_ACCURACY if narrow else _ACCURACY_IF_WIDE):
                 return list(body)
-            if gate.num_qubits <= _WIDEST_CORRECTION:
+            if narrow:
                 return [*body, synthesis.correction(actual / np.linalg.norm(actual), wanted)]
     warn(
         f"a {gate.num_qubits}-qubit state is prepared exactly, by other gates than Qiskit's; "

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+import gc
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from numbers import Real
 from typing import Any, NamedTuple
@@ -39,7 +41,8 @@ def from_qiskit(circuit: Any) -> Circuit:
     results = [bit for bit in circuit.clbits if bit not in numbers]
     numbers.update((bit, k) for k, bit in enumerate(results))
     reader = _Reader(len(scratch))
-    ops = reader.body(circuit, range(circuit.num_qubits), [numbers[b] for b in circuit.clbits])
+    with _collector_paused():
+        ops = reader.body(circuit, range(circuit.num_qubits), [numbers[b] for b in circuit.clbits])
     return Circuit(
         read_registers(circuit.qregs, circuit.qubits, "q"),
         read_registers([r for r in circuit.cregs if r.name != SCRATCH], results, "c"),
@@ -48,6 +51,18 @@ def from_qiskit(circuit: Any) -> Circuit:
         name=stable_name(circuit.name),
         warnings=tuple(reader.warnings),
     )
+
+
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """Operations hold no cycles, and searching them for some would double the time."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
 
 
 def _layout(circuit: Any) -> Layout | None:
