@@ -8,8 +8,10 @@ MAX_OPERATIONS = 5_000_000
 MAX_NESTING = 64
 """Of brackets, blocks, gate definitions and includes, each."""
 MAX_INCLUDES = 1_000
-MAX_WHILE_TURNS = 100_000
-"""Of all the loops in a file that are unrolled without knowing their length beforehand."""
+MAX_OPEN_LOOP_STEPS = 100_000
+"""Statements run by a loop whose length is not known beforehand, and turns of all such loops."""
+MAX_GATE_BODIES = 30_000
+"""Different sets of arguments with which one call reaches the gates defined beneath it."""
 MAX_SUBROUTINE_CALLS = 50_000
 MAX_INTEGER_BITS = 10_000
 MAX_ARRAY_ELEMENTS = 200_000

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 from qverdict.circuit import Expr, Op
 from qverdict.circuit.circuit import element_name
 from qverdict.circuit.expr import bits_read, substitute
-from qverdict.limits import MAX_ANGLE_BITS, MAX_NESTING, MAX_OPERATIONS, MAX_QUBITS
+from qverdict.limits import MAX_ANGLE_BITS, MAX_GATE_BODIES, MAX_NESTING, MAX_OPERATIONS, MAX_QUBITS
 from qverdict.qasm.evaluator import Evaluator
 from qverdict.qasm.expression_parser import Node
 from qverdict.qasm.lexer import Token
@@ -52,6 +52,7 @@ class GateApplier(Evaluator):
         super().__init__(version)
         self.gates: dict[str, Gate] = dict(BUILT_IN[version.number])
         self._callees = self.gates
+        self._bodies = 0
 
     @abstractmethod
     def run_apart(self, body: Body, scope: Scope, at: Token) -> None:
@@ -170,6 +171,9 @@ class GateApplier(Evaluator):
                 f"the gate '{at.text}' is opaque, so what it does is not known",
                 f"Replace 'opaque' on line {gate.node.token.line} with a gate definition.",
             )
+        self._bodies = self._bodies + 1 if self.in_gate else 0
+        if self._bodies > MAX_GATE_BODIES:
+            raise at.past_limit(MAX_GATE_BODIES, "different gate bodies under one call")
         scope = Scope(self.globals, "gate")
         scope.names.update((f.text, Value(FLOAT, p)) for f, p in zip(formals, params, strict=True))
         scope.names.update((q.text, Qubits((k,), True)) for k, q in enumerate(qubits))

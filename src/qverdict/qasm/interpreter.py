@@ -12,7 +12,7 @@ from functools import partial
 from typing import Any
 
 from qverdict.circuit import Expr, Op
-from qverdict.limits import MAX_NESTING, MAX_OPERATIONS, MAX_SUBROUTINE_CALLS, MAX_WHILE_TURNS
+from qverdict.limits import MAX_NESTING, MAX_OPEN_LOOP_STEPS, MAX_OPERATIONS, MAX_SUBROUTINE_CALLS
 from qverdict.qasm.expression_parser import Node
 from qverdict.qasm.gates import Definition
 from qverdict.qasm.lexer import Token
@@ -41,7 +41,7 @@ class Interpreter(Variables):
         super().__init__(version)
         self._flags: dict[str, Cell] = {"end": self.memory.cell()}
         self._call = _Call(0, None)
-        self._nesting = self._calls = self._open_turns = 0
+        self._nesting = self._calls = self._open_turns = self._steps = 0
         self._turns_ahead = 1
         """How often the enclosing `for` loops will come back to the current statement."""
         self._handlers: dict[str, Callable[[Node], Any]] = {
@@ -145,6 +145,7 @@ class Interpreter(Variables):
         if self._nesting > MAX_NESTING + 1:
             raise at.past_limit(MAX_NESTING, "levels of nesting in blocks and calls")
         outer, self.scope = self.scope, scope or Scope(self.scope)
+        self._steps += len(body)
         for node in body:
             if not self._unless_jumped(partial(self._handlers[node.kind], node), node.token):
                 break
@@ -281,7 +282,7 @@ class Interpreter(Variables):
         open_ended = _may_leave(body)
         memory, flags, ahead = self.memory, self._flags, self._turns_ahead
         self._flags = {**flags, "break": memory.cell()}
-        start = memory.spent
+        start, steps = memory.spent, self._steps
         for done, item in enumerate(items):
             spent = memory.spent
             if not open_ended:
@@ -292,7 +293,7 @@ class Interpreter(Variables):
                     raise too_many_operations(at)
                 self._turns_ahead = ahead * left
             elif count * ahead > MAX_OPERATIONS:
-                self._count_open_turn(at)
+                self._count_open_turn(steps, at)
             entity = Value(INT, item) if isinstance(item, int) else item
             if not self._unless_jumped(partial(self._for_turn, node, of, entity), at):
                 break
@@ -318,14 +319,14 @@ class Interpreter(Variables):
 
     def _while(self, node: Node) -> None:
         at, (condition, body) = node.token, node.args
-        memory, flags = self.memory, self._flags
+        memory, flags, steps = self.memory, self._flags, self._steps
         self._flags = {**flags, "break": memory.cell()}
 
         def test() -> Any:
             return self.short_circuit("&&", operate("!", self._jumped(at)), condition)
 
         def turn() -> None:
-            self._count_open_turn(at)
+            self._count_open_turn(steps, at)
             self._assume_running()
             self._turn(body, at)
 
@@ -350,11 +351,13 @@ class Interpreter(Variables):
             memory.repeat(test, turn, at)
         self._flags = flags
 
-    def _count_open_turn(self, at: Token) -> None:
+    def _count_open_turn(self, first_step: int, at: Token) -> None:
         self._open_turns += 1
-        if self._open_turns > MAX_WHILE_TURNS:
+        if max(self._open_turns, self._steps - first_step) > MAX_OPEN_LOOP_STEPS:
             raise at.past_limit(
-                MAX_WHILE_TURNS, "turns in open-ended loops", "Check that the loop ends."
+                MAX_OPEN_LOOP_STEPS,
+                "steps in an open-ended loop",
+                "Check that the loop ends, or write it as a for loop without break.",
             )
 
     def _jump(self, node: Node) -> None:
