@@ -1,1 +1,55 @@
 """Is your quantum program right, and if not, which line is wrong?"""
+
+import importlib as _importlib
+import typing as _typing
+
+__version__ = "0.1.0"
+
+__all__ = [
+    "Circuit",
+    "QverdictError",
+    "Report",
+    "Snapshot",
+    "Verdict",
+    "check",
+    "compare",
+    "load",
+    "loads",
+    "make_backend",
+    "record",
+    "to_qiskit",
+]
+
+if _typing.TYPE_CHECKING:
+    from qverdict.circuit import Circuit
+    from qverdict.errors import QverdictError
+    from qverdict.regression.api import check, compare, record
+    from qverdict.regression.backends import make_backend
+    from qverdict.regression.loading import load, loads, to_qiskit
+    from qverdict.regression.report import Report
+    from qverdict.regression.snapshot import Snapshot
+    from qverdict.regression.verdict import Verdict
+else:
+    # Each name is imported when first used, so that importing the package costs nothing.
+    _HOMES = {
+        "Circuit": "circuit",
+        "QverdictError": "errors",
+        "Report": "regression.report",
+        "Snapshot": "regression.snapshot",
+        "Verdict": "regression.verdict",
+        "check": "regression.api",
+        "compare": "regression.api",
+        "load": "regression.loading",
+        "loads": "regression.loading",
+        "make_backend": "regression.backends",
+        "record": "regression.api",
+        "to_qiskit": "regression.loading",
+    }
+
+    def __getattr__(name):
+        if name not in _HOMES:
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        return getattr(_importlib.import_module(f"{__name__}.{_HOMES[name]}"), name)
+
+    def __dir__():
+        return [*__all__, "__version__"]

@@ -1,0 +1,144 @@
+"""Running a job, delivering its reports, and leaving with the right exit status."""
+
+from __future__ import annotations
+
+import io
+import os
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager, redirect_stdout, suppress
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import NoReturn, Protocol
+
+from qverdict.errors import QverdictError
+from qverdict.regression.files import write_atomically
+from qverdict.regression.run import NOT_DONE, Failure, Run
+from qverdict.regression.text import Line
+from qverdict.regression.workflow import Progress
+from qverdict.report.console import ProgressLine, render
+from qverdict.report.json import to_json
+from qverdict.report.markdown import to_markdown
+from qverdict.report.plot import require_plotting, to_plot
+from qverdict.report.summary import error_text
+
+_STDOUT = Path("-")
+_INTERRUPTED = 130
+_SOURCE_SUFFIXES = (".qasm", ".qasm2", ".qasm3", ".inc", ".py")
+
+
+class _Layout(Protocol):
+    def __call__(self, run: Run, *, verbose: bool) -> list[Line]: ...
+
+
+@dataclass(frozen=True)
+class Output:
+    """Where a command's reports go."""
+
+    layout: _Layout
+    verbose: bool
+    json: Path | None = None
+    markdown: Path | None = None
+    plot: Path | None = None
+
+    def deliver(self, job: Callable[[Progress], Run]) -> NoReturn:
+        with guarded(verbose=self.verbose):
+            self._validate()
+            try:
+                with _stdout_to_stderr(), closing(ProgressLine(sys.stderr)) as progress:
+                    run = job(progress)
+            except Exception as error:
+                # Reports are written all the same, so that an earlier run's is not taken for this.
+                run = Run(failures=(Failure.of(None, error),))
+            run = self._write_files(run)
+            self._print(run)
+        sys.exit(run.exit_status)
+
+    def _validate(self) -> None:
+        paths = [path for path in (self.json, self.markdown, self.plot) if path]
+        for path in paths:
+            if paths.count(path) > 1:
+                raise QverdictError(f"two reports cannot both go to {path}")
+            if os.path.isdir(path):
+                raise QverdictError("a report needs a file's name, not a folder", file=str(path))
+            if path.suffix.lower() in _SOURCE_SUFFIXES:
+                raise QverdictError("a report must not replace a source file", file=str(path))
+        if self.plot:
+            require_plotting(self.plot)
+
+    def _write_files(self, run: Run) -> Run:
+        """Return the run with any failure to write; JSON comes last, so that it tells of them."""
+        suffix = self.plot.suffix if self.plot else ""
+        reports: list[tuple[Path | None, Callable[[Run], bytes]]] = [
+            (self.plot, lambda run: to_plot(run, suffix)),
+            (self.markdown, lambda run: to_markdown(run).encode()),
+            (self.json, lambda run: to_json(run).encode()),
+        ]
+        for path, content in reports:
+            if path and path != _STDOUT:
+                try:
+                    write_atomically(path, content(run))
+                except Exception as error:
+                    run = replace(run, failures=(*run.failures, Failure.of(None, error)))
+        return run
+
+    def _print(self, run: Run) -> None:
+        if self.json == _STDOUT:
+            _emit(to_json(run))
+        elif self.markdown == _STDOUT:
+            _emit(to_markdown(run))
+        elif run.results or run.recorded or any(failure.name for failure in run.failures):
+            _emit(render(self.layout(run, verbose=self.verbose), sys.stdout))
+        for failure in run.failures:
+            print(error_text(failure, verbose=self.verbose), file=sys.stderr)
+
+
+@contextmanager
+def guarded(*, verbose: bool = False) -> Iterator[None]:
+    """Turn any exception into a message and status 2. Python's own 1 would read as a logic bug."""
+    try:
+        yield
+    except KeyboardInterrupt:
+        sys.exit(_INTERRUPTED)
+    except Exception as error:
+        with suppress(OSError):
+            print(error_text(Failure.of(None, error), verbose=verbose), file=sys.stderr)
+        sys.exit(NOT_DONE)
+
+
+@contextmanager
+def last_word() -> Iterator[None]:
+    """Let nothing follow on standard output: a suite may have left a hook that prints at exit."""
+    try:
+        yield
+    finally:
+        sys.stdout.flush()
+        os.dup2(2, 1)
+
+
+def _emit(text: str) -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
+    try:
+        sys.stdout.write(text)
+        sys.stdout.flush()
+    except OSError as error:
+        # Python would try the flush again as it exits, and change the status when that failed.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        if not isinstance(error, BrokenPipeError):  # as after `| head`: the verdict still stands
+            raise QverdictError(f"cannot print the report: {error.strerror}") from None
+
+
+@contextmanager
+def _stdout_to_stderr() -> Iterator[None]:
+    """Keep what a suite, its subprocesses or a native library print out of the report."""
+    stdout = sys.stdout
+    saved = os.dup(1)
+    os.dup2(2, 1)
+    try:
+        with redirect_stdout(sys.stderr):
+            yield
+    finally:
+        stdout.flush()
+        os.dup2(saved, 1)
+        os.close(saved)

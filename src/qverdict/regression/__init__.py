@@ -1,0 +1,1 @@
+"""Verdicts, snapshots and suites: the two views put to work."""

@@ -1,0 +1,66 @@
+"""A verdict as plain data. The fields are listed in docs/reports.md, and are kept for ever."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import Any
+
+from qverdict.circuit.edit import Edit
+from qverdict.equivalence.result import Witness
+from qverdict.regression.findings import Findings
+
+# Spelled out, so that a new attribute inside the package does not become a public field.
+_EDIT = ("file", "line", "instruction", "inside", "removed", "added", "note")
+_WITNESS = (
+    *("kind", "description", "input", "prepare", "measure", "given", "basis"),
+    *("golden", "edited", "margin", "edited_input", "edited_measure"),
+)
+_NOISE = ("golden_error", "edited_error", "regression", "exact", "method")
+_NAIVE = ("passed", "distance", "threshold", "shots")
+_ATTEMPT = ("method", "question", "outcome", "seconds")
+
+
+def result_fields(findings: Findings) -> dict[str, Any]:
+    logic = findings.logic
+    unitary = {"blame": _edits(logic.blame.culprits), "witness": _witness(logic.witness)}
+    others = logic.blame if logic.same is False else None
+    return {
+        "name": findings.name,
+        "verdict": findings.verdict.value,
+        "equivalence": findings.options.logic.equivalence.value,
+        "summary": logic.summary,
+        "distance": _plain(logic.distance),
+        "metric": logic.metric,
+        "bound": None if logic.distance is None else logic.bound,
+        "method": logic.method,
+        "proved": findings.proved,
+        "blame": _edits(findings.culprits),
+        "harmless": _edits(others.harmless if others else ()),
+        "rewritten": logic.blame.rewritten,
+        "witness": _witness(findings.witness),
+        "parameters": dict(findings.shown_point) if findings.shown_point else None,
+        "unitary_difference": unitary if logic.unitary_differs else None,
+        "noise": findings.noise and _pick(findings.noise, _NOISE),
+        "naive": findings.naive and _pick(findings.naive, _NAIVE),
+        "warnings": list(findings.warnings),
+        "notes": list(findings.notes),
+        "attempts": [_pick(attempt, _ATTEMPT) for attempt in logic.attempts],
+    }
+
+
+def _edits(edits: Iterable[Edit]) -> list[dict[str, Any]]:
+    return [_pick(edit, _EDIT) for edit in edits]
+
+
+def _witness(witness: Witness | None) -> dict[str, Any] | None:
+    return None if witness is None else _pick(witness, _WITNESS)
+
+
+def _pick(source: object, names: Iterable[str]) -> dict[str, Any]:
+    return {name: _plain(getattr(source, name)) for name in names}
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, tuple):
+        return list(value)
+    return value.item() if hasattr(value, "item") else value  # a NumPy scalar

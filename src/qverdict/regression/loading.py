@@ -1,0 +1,54 @@
+"""Whatever a user calls a circuit, as a `Circuit`."""
+
+from __future__ import annotations
+
+import os
+import re
+import sys
+from typing import TYPE_CHECKING, TypeAlias
+
+from qverdict import qasm
+from qverdict.circuit import Circuit
+from qverdict.errors import QverdictError
+
+if TYPE_CHECKING:
+    from qiskit import QuantumCircuit
+
+CircuitLike: TypeAlias = "Circuit | QuantumCircuit | str | os.PathLike[str]"
+
+
+def load(source: CircuitLike) -> Circuit:
+    """Return the circuit in an OpenQASM 2 or 3 file, or in a Qiskit `QuantumCircuit`."""
+    if isinstance(source, Circuit):
+        return source
+    if isinstance(source, str) and re.search(r"[\n;]", source) and not os.path.exists(source):
+        raise QverdictError(
+            "expected the path of a file, but this looks like a program's text",
+            remedy="Read text with qverdict.loads(text).",
+        )
+    if isinstance(source, str | os.PathLike):
+        return qasm.load(os.fspath(source))
+    # Whoever holds a Qiskit circuit has imported Qiskit; nobody else should pay for that.
+    qiskit = sys.modules.get("qiskit")
+    if qiskit and isinstance(source, qiskit.QuantumCircuit):
+        from qverdict.interop.qiskit import from_qiskit
+
+        return from_qiskit(source)
+    raise QverdictError(
+        f"expected a circuit, not {type(source).__name__}",
+        remedy="Give a Qiskit QuantumCircuit, the path of an OpenQASM file, or a qverdict.Circuit.",
+    )
+
+
+def loads(text: str) -> Circuit:
+    """Return the circuit that this OpenQASM 2 or 3 text describes."""
+    if not isinstance(text, str):
+        raise QverdictError(f"expected OpenQASM text, not {type(text).__name__}")
+    return qasm.loads(text)
+
+
+def to_qiskit(circuit: CircuitLike) -> QuantumCircuit:
+    """Return the circuit as a Qiskit `QuantumCircuit`."""
+    from qverdict.interop import qiskit
+
+    return qiskit.to_qiskit(load(circuit))

@@ -1,0 +1,128 @@
+"""The settings of one check, validated before any work is done."""
+
+from __future__ import annotations
+
+import math
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from numbers import Integral, Real
+
+from qverdict.budget import DEFAULT_MEMORY, DEFAULT_TIMEOUT
+from qverdict.equivalence.options import Equivalence, LogicOptions
+from qverdict.errors import QverdictError
+from qverdict.noise import LocalNoise
+from qverdict.regression.backends import as_backend
+
+DEFAULT_LOGIC_TOL = LogicOptions.tolerance
+DEFAULT_BASES = ",".join(LogicOptions.bases)
+DEFAULT_NOISE_MARGIN = 0.25
+DEFAULT_PARAM_POINTS = 3
+MAX_PARAM_POINTS = 1000
+
+_SIZE = re.compile(r"(\d+(?:\.\d+)?) ?([KMGT])(?:i?B)?", re.IGNORECASE)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Options:
+    logic: LogicOptions
+    backend: LocalNoise | None
+    """None skips the noise view."""
+    noise_margin: float
+    param_points: int
+    timeout: float
+    memory: int
+
+    def in_mode(self, equivalence: Equivalence) -> Options:
+        phase = self.logic.global_phase and equivalence == Equivalence.UNITARY
+        return replace(self, logic=replace(self.logic, equivalence=equivalence, global_phase=phase))
+
+
+def make_options(
+    *,
+    backend: object = None,
+    equivalence: str = "state",
+    logic_tol: float = DEFAULT_LOGIC_TOL,
+    global_phase: bool = False,
+    bases: str | Sequence[str] = DEFAULT_BASES,
+    random_bases: int = 0,
+    param_points: int = DEFAULT_PARAM_POINTS,
+    noise: bool = True,
+    noise_margin: float = DEFAULT_NOISE_MARGIN,
+    timeout: float = DEFAULT_TIMEOUT,
+    memory: int | str = DEFAULT_MEMORY,
+) -> Options:
+    for name, flag in (("noise", noise), ("global_phase", global_phase)):
+        _require(isinstance(flag, bool), name, "True or False", flag)
+    _require(_is_number(logic_tol), "the logic tolerance", "a number", logic_tol)
+    _require(_is_whole(random_bases), "the number of random bases", "whole", random_bases)
+    _require(
+        _is_whole(param_points) and 1 <= param_points <= MAX_PARAM_POINTS,
+        "the number of parameter points",
+        f"1 to {MAX_PARAM_POINTS}",
+        param_points,
+    )
+    _require(
+        _is_number(noise_margin) and noise_margin >= 0,
+        "the noise margin",
+        "0 or more (0.25 allows a quarter more error)",
+        noise_margin,
+    )
+    _require(_is_number(timeout) and timeout > 0, "the timeout", "above 0 seconds", timeout)
+    model = as_backend(backend)
+    return Options(
+        logic=LogicOptions(
+            equivalence=parse_equivalence(equivalence),
+            tolerance=float(logic_tol),
+            global_phase=global_phase,
+            bases=_bases(bases),
+            random_bases=int(random_bases),
+        ),
+        backend=model if noise else None,
+        noise_margin=float(noise_margin),
+        param_points=int(param_points),
+        timeout=float(timeout),
+        memory=_bytes(memory),
+    )
+
+
+def parse_equivalence(
+    mode: object, file: str | None = None, line: int | None = None
+) -> Equivalence:
+    if mode not in tuple(Equivalence):
+        raise QverdictError(
+            f"there is no equivalence mode {mode!r}",
+            file=file,
+            line=line,
+            remedy=f"The modes are: {', '.join(Equivalence)}.",
+        )
+    return Equivalence(str(mode))
+
+
+def _bases(bases: str | Sequence[str]) -> tuple[str, ...]:
+    listed = bases.split(",") if isinstance(bases, str) and bases else bases
+    valid = isinstance(listed, Sequence) and all(isinstance(basis, str) for basis in listed)
+    _require(valid, "the bases", "text such as Z,X,Y", bases)
+    return tuple(basis.strip().upper() for basis in listed)
+
+
+def _bytes(memory: int | str) -> int:
+    size: object = memory
+    if isinstance(memory, str) and (match := _SIZE.fullmatch(memory.strip())):
+        size = round(min(float(match[1]), 1e15) * 1024 ** ("KMGT".index(match[2].upper()) + 1))
+    if not isinstance(size, Integral) or int(size) < 1024:
+        raise QverdictError(f"the memory must be a size such as 512M or 4G, not {memory!r:.60}")
+    return int(size)
+
+
+def _is_number(value: object) -> bool:
+    return isinstance(value, Real) and not isinstance(value, bool) and math.isfinite(value)
+
+
+def _is_whole(value: object) -> bool:
+    return isinstance(value, Integral) and not isinstance(value, bool)
+
+
+def _require(holds: bool, what: str, wanted: str, value: object) -> None:
+    if not holds:
+        raise QverdictError(f"{what} must be {wanted}, not {value!r:.60}")

@@ -1,0 +1,104 @@
+"""Snapshot text back into a circuit. Whatever the writer would not write is refused."""
+
+from __future__ import annotations
+
+import json
+from typing import Any
+
+from qverdict import limits
+from qverdict.circuit import Circuit, Layout, Register
+from qverdict.errors import QverdictError
+from qverdict.noise import LocalNoise
+from qverdict.regression.backends import make_backend
+from qverdict.regression.snapshot.operations import OperationReader
+from qverdict.regression.snapshot.schema import DamageError, expect, fields, indices
+from qverdict.regression.snapshot.writer import FORMAT, VERSION
+
+_REQUIRED = {"format", "version", "name", "backend", "qubits", "bits", "operations"}
+_REMEDY = "Restore it from version control, or record it again with --update."
+
+
+class NewerVersionError(QverdictError):
+    """The snapshot may be sound, but a later qverdict wrote it."""
+
+
+def decode(data: bytes, file: str) -> tuple[str, Circuit, LocalNoise]:
+    """Return the name, the circuit and the backend that it was recorded under."""
+    line = None
+    try:
+        return _document(json.loads(data, object_pairs_hook=_without_repeats), file)
+    except json.JSONDecodeError as error:
+        line, cause = error.lineno, f"it is not valid JSON ({error.msg})"
+        if b"\n<<<<<<< " in b"\n" + data:
+            cause = "it holds an unresolved merge conflict"
+        elif not data.strip():
+            cause = "it is empty"
+    except UnicodeDecodeError:
+        cause = "it is not UTF-8 text"
+    except RecursionError:
+        cause = "it is nested too deeply"
+    except (DamageError, ValueError, OverflowError) as error:
+        cause = str(error)
+    raise QverdictError(f"the snapshot is damaged: {cause}", file=file, line=line, remedy=_REMEDY)
+
+
+def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    found = dict(pairs)
+    if len(found) != len(pairs):
+        seen: set[str] = set()
+        for key, _ in pairs:
+            expect(key not in seen, f"the field {key!r} appears twice")
+            seen.add(key)
+    return found
+
+
+def _document(data: Any, file: str) -> tuple[str, Circuit, LocalNoise]:
+    expect(type(data) is dict and data.get("format") == FORMAT, f"its format is not {FORMAT!r}")
+    version = data.get("version")
+    expect(type(version) is int and version >= 1, "its version must be a whole number from 1")
+    if version > VERSION:
+        raise NewerVersionError(
+            f"the snapshot has format version {version}, and this qverdict reads up to {VERSION}",
+            file=file,
+            remedy="Upgrade qverdict.",
+        )
+    fields(data, "the file", _REQUIRED, {"layout", "gates"})
+    name = data["name"]
+    expect(type(name) is str and name, "its name must be text")
+    qubits = _registers(data["qubits"], "qubits", limits.MAX_QUBITS)
+    bits = _registers(data["bits"], "bits", limits.MAX_BITS)
+    width = sum(register.size for register in qubits)
+    reader = OperationReader(data.get("gates", {}), sum(register.size for register in bits))
+    ops = reader.read(data["operations"], width)
+    layout = _layout(data["layout"], width) if "layout" in data else None
+    return name, Circuit(qubits, bits, ops, layout, name=name), _backend(data["backend"])
+
+
+def _registers(data: Any, what: str, limit: int) -> tuple[Register, ...]:
+    expect(type(data) is list, f"{what} must be a list of registers")
+    for item in data:
+        fields(item, f"a register of {what}", {"name", "size"}, {"scalar"})
+        expect(
+            type(item["name"]) is str
+            and type(item["size"]) is int
+            and item["size"] >= 0
+            and type(item.get("scalar", False)) is bool,
+            f"a register of {what} needs a name and a size of 0 or more",
+        )
+    expect(sum(item["size"] for item in data) <= limit, f"it is past the limit of {limit:,} {what}")
+    return tuple(Register(**item) for item in data)
+
+
+def _layout(data: Any, width: int) -> Layout:
+    fields(data, "the layout", set(Layout._fields))
+    initial, final = (indices(data[end], "layout qubit", 0, width) for end in Layout._fields)
+    expect(len(initial) == len(final), "the two halves of the layout differ in length")
+    return Layout(initial, final)
+
+
+def _backend(data: Any) -> LocalNoise:
+    fields(data, "the backend", {"name", "p1", "p2", "readout"})
+    try:
+        return make_backend(**data)
+    except QverdictError as error:
+        raise DamageError(error.message) from None

@@ -1,0 +1,46 @@
+"""A golden circuit, and its file."""
+
+from __future__ import annotations
+
+import os
+from dataclasses import dataclass
+from pathlib import Path
+
+from qverdict.circuit import Circuit
+from qverdict.errors import QverdictError
+from qverdict.noise import LocalNoise
+from qverdict.regression.files import write_atomically
+from qverdict.regression.snapshot.reader import decode
+from qverdict.regression.snapshot.writer import encode
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    """A golden circuit under its name, with the backend that it was recorded on."""
+
+    name: str
+    circuit: Circuit
+    backend: LocalNoise
+
+    @classmethod
+    def load(cls, path: str | os.PathLike[str]) -> Snapshot:
+        """Read a snapshot file. One that is missing, damaged or too new is an error."""
+        file = os.fspath(path)
+        try:
+            data = Path(file).read_bytes()
+        except OSError as error:
+            raise QverdictError(f"cannot read the snapshot: {error.strerror}", file=file) from None
+        return cls(*decode(data, file))
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write the snapshot, replacing any file at `path` whole or not at all."""
+        text = encode(self.name, self.circuit, self.backend)
+        # Inside a JSON string, this spells a lone surrogate as JSON does.
+        data = text.encode(errors="backslashreplace")
+        try:
+            faithful = decode(data, self.name)[1].same_operations(self.circuit)
+        except QverdictError as error:
+            raise QverdictError(f"{self.name} would not read back: {error.message}") from None
+        if not faithful:
+            raise QverdictError(f"{self.name} would not read back as the same circuit")
+        write_atomically(Path(path), data)

@@ -1,0 +1,79 @@
+"""A suite that is a Python file with a function `circuits()`."""
+
+from __future__ import annotations
+
+import os
+import sys
+import traceback
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from types import ModuleType
+
+from qverdict.errors import QverdictError
+from qverdict.regression.options import parse_equivalence
+from qverdict.regression.suite.entry import Entry
+
+_MODULE = "__qverdict_suite__"
+_SHAPE = "Write: def circuits(): return {'name': circuit, ...}"
+
+
+def read_script(path: Path) -> list[Entry]:
+    file = str(path)
+    module = ModuleType(_MODULE)
+    module.__file__ = os.path.abspath(path)
+    try:
+        with _as_a_script(module, os.path.dirname(module.__file__)):
+            exec(compile(path.read_bytes(), file, "exec", dont_inherit=True), vars(module))
+            function = getattr(module, "circuits", None)
+            circuits = function() if callable(function) else None
+    except (Exception, SystemExit) as error:
+        raise _failure(error, file) from error
+    if not callable(function):
+        raise QverdictError("the suite has no function circuits()", file=file, remedy=_SHAPE)
+    if not isinstance(circuits, Mapping):
+        kind = type(circuits).__name__
+        raise QverdictError(f"circuits() returned {kind}, not a dict", file=file, remedy=_SHAPE)
+    for name in circuits:
+        if not isinstance(name, str) or not name:
+            raise QverdictError(f"a circuit's name must be text, not {name!r:.60}", file=file)
+
+    modes = getattr(module, "EQUIVALENCE", {})
+    if not isinstance(modes, Mapping):
+        raise QverdictError(
+            "EQUIVALENCE must be a dict", file=file, remedy="Write: {'name': 'unitary', ...}"
+        )
+    for name in modes:
+        if name not in circuits:
+            raise QverdictError(f"EQUIVALENCE names {name!r}, which is not a circuit", file=file)
+    return [
+        Entry(name, source, parse_equivalence(modes[name], file) if name in modes else None)
+        for name, source in circuits.items()
+    ]
+
+
+@contextmanager
+def _as_a_script(module: ModuleType, folder: str) -> Iterator[None]:
+    """Let the suite import its neighbours, and undo what it would leave behind."""
+    start, search, no_bytecode = os.getcwd(), sys.path.copy(), sys.dont_write_bytecode
+    sys.modules[_MODULE] = module
+    sys.path.insert(0, folder)
+    # Python trusts cached bytecode whose source has the same size and second: a quick edit of
+    # one character would be checked as the old circuit, and pass.
+    sys.dont_write_bytecode = True
+    try:
+        yield
+    finally:
+        os.chdir(start)
+        sys.path[:] = search
+        sys.dont_write_bytecode = no_bytecode
+
+
+def _failure(error: BaseException, file: str) -> QverdictError:
+    """Return the error as a message at the suite's own line."""
+    frames = [f for f in traceback.extract_tb(error.__traceback__) if f.filename == file]
+    line, text = (frames[-1].lineno, frames[-1].line) if frames else (None, None)
+    if isinstance(error, SyntaxError) and error.filename == file:
+        line, text = error.lineno, (error.text or "").strip()
+    cause = f"the suite raised {type(error).__name__}: {error}"
+    return QverdictError(cause, file=file, line=line, text=text)

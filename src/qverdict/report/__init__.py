@@ -1,0 +1,1 @@
+"""Views of a run: console, JSON, Markdown and a plot."""

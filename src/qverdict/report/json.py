@@ -1,0 +1,37 @@
+"""A run as strict JSON. The fields are listed in docs/reports.md."""
+
+from __future__ import annotations
+
+import json
+
+from qverdict.regression.fields import result_fields
+from qverdict.regression.run import Run
+
+FORMAT = "qverdict-report"
+VERSION = 1
+
+
+def to_json(run: Run) -> str:
+    document = {
+        "format": FORMAT,
+        "version": VERSION,
+        "exit_status": run.exit_status,
+        "results": [result_fields(result) for result in run.results],
+        "errors": [
+            {
+                "name": failure.name,
+                "message": failure.error.message,
+                "file": failure.error.file,
+                "line": failure.error.line,
+                "column": failure.error.column,
+                "remedy": failure.error.remedy,
+            }
+            for failure in run.failures
+        ],
+        "snapshots": [
+            {"name": recorded.name, "file": str(recorded.file), "status": recorded.status}
+            for recorded in run.recorded
+        ],
+        "unused_snapshots": [str(path) for path in run.unused],
+    }
+    return json.dumps(document, indent=2, allow_nan=False) + "\n"
