@@ -56,7 +56,7 @@ def test_json_on_standard_output_has_these_fields_and_nothing_else(qverdict):
         "rewritten witness parameters unitary_difference noise naive warnings notes attempts",
         "file line instruction inside removed added note",
         "method question outcome seconds",
-        "kind description input prepare measure given basis golden edited margin "
+        "kind input measure golden edited description at_least given parity basis prepare "
         "edited_input edited_measure",
         "golden_error edited_error regression exact method",
         "passed distance threshold shots",

@@ -3,18 +3,17 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from dataclasses import fields
 from typing import Any
 
 from qverdict.circuit.edit import Edit
 from qverdict.equivalence.result import Witness
 from qverdict.regression.findings import Findings
 
-# Spelled out, so that a new attribute inside the package does not become a public field.
-_EDIT = ("file", "line", "instruction", "inside", "removed", "added", "note")
-_WITNESS = (
-    *("kind", "description", "input", "prepare", "measure", "given", "basis"),
-    *("golden", "edited", "margin", "edited_input", "edited_measure"),
-)
+# A `Report` hands out these two types, so all of their attributes are public.
+_EDIT = tuple(field.name for field in fields(Edit))
+_WITNESS = tuple(field.name for field in fields(Witness))
+# These are spelled out, so that a new attribute inside the package does not become public.
 _NOISE = ("golden_error", "edited_error", "regression", "exact", "method")
 _NAIVE = ("passed", "distance", "threshold", "shots")
 _ATTEMPT = ("method", "question", "outcome", "seconds")
