@@ -73,6 +73,18 @@ def test_a_counter_bounds_a_measured_loop():
     assert outcomes(circuit) == pytest.approx({5: 1 / 2, 6: 1 / 4, 7: 1 / 8, 3: 1 / 8})
 
 
+def test_a_local_bit_starts_at_zero_on_every_turn():
+    circuit = read3("""qubit q; bit c; bit stale; x q; c = measure q;
+        while (c) { bit b; if (c) { reset q; h q; c = measure q; } if (c) b = 1; stale = b; }""")
+    assert outcomes(circuit) == pytest.approx({0: 1}, abs=1e-6)
+
+
+def test_a_local_bit_keeps_its_value_when_only_one_branch_reads_it():
+    circuit = read3("""qubit q; bit c; bit r; h q; c = measure q;
+        { bit[2] t = "01"; t[1] = c; if (c) { if (t == 3) z q; } if (t == 1) r = 1; }""")
+    assert outcomes(circuit) == pytest.approx({0b01: 1 / 2, 0b10: 1 / 2})
+
+
 def test_an_angle_may_depend_on_a_few_measured_bits():
     circuit = read3("""qubit[3] q; bit[2] c; bit r; h q[0:1]; c = measure q[0:1];
         rx(pi * uint[2](c) / 2) q[2]; r = measure q[2];""")

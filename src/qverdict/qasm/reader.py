@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
+import gc
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 from qverdict.circuit import Circuit, Register
 from qverdict.errors import LimitError, QverdictError
@@ -49,7 +52,8 @@ def _read(document: Document, version: int | None, includes: bool) -> Circuit:
             "the file holds no OpenQASM", file=document.file, remedy="Check that it was saved."
         )
     reader = _Reader(read_version(lexer, version), includes)
-    reader.read(lexer)
+    with _collector_paused():
+        reader.read(lexer)
     program = reader.program
     physical = [Register("$", program.num_qubits)] if program.physical else []
     return Circuit(
@@ -61,6 +65,18 @@ def _read(document: Document, version: int | None, includes: bool) -> Circuit:
         texts=reader.texts,
         warnings=tuple(dict.fromkeys(program.warnings.values())),
     )
+
+
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """Searching the operations for cycles, of which they have none, would double the time."""
+    enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if enabled:
+            gc.enable()
 
 
 def _open(document: Document) -> Lexer:
