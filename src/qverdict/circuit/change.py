@@ -85,10 +85,9 @@ def describe_changes(
     lead = next((change for change in changes if change.new_at), changes[0])
     place = lead.place()
     file, line, instruction = place.file or edited.file, place.line, place.instruction
-    if line is None and file in edited.texts:
-        line, instruction = len(edited.texts[file]), None
-    if line is not None and file in edited.texts:
-        line = min(line, edited.texts[file].rstrip("\n").count("\n") + 1)
+    if file is not None and file in edited.texts:
+        last = edited.texts[file].rstrip("\n").count("\n") + 1
+        line, instruction = min(line or last, last), None
     inside = next((op.label for op in reversed(lead.within) if op.label), None)
     if line is None and lead.within and lead.within[0].source:
         instruction = lead.within[0].source.instruction

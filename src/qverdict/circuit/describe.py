@@ -26,7 +26,7 @@ def _as_written(op: Op, circuit: Circuit) -> str | None:
     source = op.source
     if source is None or source.line is None or source.file not in circuit.texts:
         return None
-    lines = circuit.texts[source.file].split("\n", source.line)
+    lines = circuit.texts[source.file or ""].split("\n", source.line)
     if len(lines) < source.line:
         return None
     rest = lines[source.line - 1][(source.column or 1) - 1 :]

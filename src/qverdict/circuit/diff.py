@@ -63,8 +63,12 @@ class Diff:
         """Say whether these hunks are so much of the circuit that naming them says nothing."""
         if self.golden.layout != self.edited.layout:
             return True
-        statements = {change.statement for index in indices for change in self.hunks[index]}
-        return len(statements) > max(4 if self._shared else 2, self._shared)
+        every = [change for hunk in self.hunks for change in hunk]
+        if sum(len(change.old_at) for change in every) <= self._shared:
+            return False
+        chosen = [self.hunks[index] for index in indices]
+        statements = {change.statement for hunk in chosen for change in hunk}
+        return len(chosen) > 4 or len(statements) > max(2, len(every) // 8)
 
 
 def diff(golden: Circuit, edited: Circuit) -> Diff:
@@ -120,7 +124,7 @@ class _Builder:
         for run in align(old, new, self._key):
             if run.equal:
                 parts.append([new[j] for j in run.new])
-                self.shared += len(run.new)
+                self.shared += sum(new[j].name not in ("measure", "barrier") for j in run.new)
                 last = (run.old[-1], run.new[-1])
                 continue
             changes: list[Change] = []

@@ -17,10 +17,12 @@ class Witness:
     there is one, and then the circuit. What it reads is set by `kind`:
 
     - `observable`: the expectation of the Pauli string `measure` just before the final
-      measurements, counting as 0 each run whose bits do not match `given`.
+      measurements, counting as 0 each run whose bits do not match `given`, and negating each in
+      which an odd number of the bits marked `1` in `parity` are set.
+    - `parity`: the expectation of -1 to the number of set bits among those marked in `parity`.
     - `outcome`: the probability that the classical bits match `measure` (`x` matches both).
     - `probe`: the probability that the qubits, measured in `basis`, match `measure` and the
-      bits match `given`.
+      mid-circuit bits match `given`.
     - `echo`: the probability of not finding `input` again after the golden's inverse, and then
       the inverse of `prepare`.
     - `measured`: whether the bit marked `1` in `measure` gets a final measurement (1) or not (0).
@@ -28,16 +30,17 @@ class Witness:
       and then the golden's inverse.
     """
 
-    kind: Literal["observable", "outcome", "probe", "echo", "measured", "phase"]
+    kind: Literal["observable", "parity", "outcome", "probe", "echo", "measured", "phase"]
     input: str
     measure: str
     golden: float
     edited: float
     description: str
     """The same experiment in a sentence or two."""
-    margin: float = 0.0
-    """How far the true results may lie from `golden` and `edited`, rounding aside."""
+    at_least: bool = False
+    """`edited` is a lower bound on the edited circuit's result."""
     given: str | None = None
+    parity: str | None = None
     basis: str | None = None
     prepare: str | None = None
     """OpenQASM 3, on the golden's qubits."""

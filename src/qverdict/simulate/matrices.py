@@ -16,6 +16,11 @@ Array = NDArray[Any]
 
 NOT_GATES = frozenset({"measure", "reset", "store", "while"})
 
+PAULIS: dict[str, Array] = {
+    letter: np.array(GATES[name].target(), dtype=complex)
+    for letter, name in zip("IXYZ", ("id", "x", "y", "z"), strict=True)
+}
+
 
 class Action(NamedTuple):
     """`matrix` acts on `targets` (the first is least significant) where each control holds."""

@@ -1,0 +1,111 @@
+"""Try the provers, cheapest first, until one settles the problem."""
+
+from __future__ import annotations
+
+import cmath
+import math
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+from qverdict.budget import Budget, OutOfBudgetError
+from qverdict.equivalence.finding import Evidence, Finding, NotApplicableError, Prover
+from qverdict.equivalence.problem import Problem
+from qverdict.equivalence.provers.blocks import Blocks
+from qverdict.equivalence.provers.dense import Dense
+from qverdict.equivalence.provers.local import Local
+from qverdict.equivalence.provers.mps import MatrixProduct
+from qverdict.equivalence.provers.qcec import Qcec
+from qverdict.equivalence.provers.reversible import Reversible
+from qverdict.equivalence.provers.stabilizer import Stabilizer
+from qverdict.equivalence.result import Attempt
+
+
+class Turn(NamedTuple):
+    prover: Prover
+    share: float
+    """The part of the remaining time that it may use."""
+    quick: bool = True
+    """Whether it is worth trying for a question that the user did not ask."""
+
+
+TURNS: Sequence[Turn] = (
+    Turn(Dense(14, whole=True), 0.1),
+    Turn(Reversible(), 0.5),
+    Turn(Local(), 0.8),
+    Turn(Stabilizer(), 0.8),
+    Turn(Dense(18), 0.2),
+    Turn(Blocks(), 0.4),
+    Turn(MatrixProduct(48), 0.6),
+    Turn(Dense(), 1.0),
+    Turn(MatrixProduct(256), 0.5, quick=False),
+    Turn(Qcec(), 1.0, quick=False),
+)
+
+
+@dataclass(frozen=True)
+class Decision:
+    same: bool | None
+    method: str
+    finding: Finding
+    """The settling prover's, or else the best bounds that any gave."""
+
+
+def decide(
+    problem: Problem, budget: Budget, log: list[Attempt], question: str, *, quick: bool = False
+) -> Decision:
+    best = Finding()
+    for turn in TURNS:
+        if quick and not turn.quick:
+            continue
+        if not budget.remaining:
+            log.append(Attempt(turn.prover.name, question, "ran out of time", 0.0))
+            break
+        started = time.perf_counter()
+        finding = None
+        try:
+            finding = turn.prover.attempt(problem, budget.part(turn.share))
+            finding = _counting_phase(finding, problem) if problem.global_phase else finding
+            outcome = _outcome(finding, problem.tolerance)
+        except (NotApplicableError, OutOfBudgetError) as reason:
+            outcome = str(reason)
+        except MemoryError:
+            outcome = "ran out of memory"
+        log.append(Attempt(turn.prover.name, question, outcome, time.perf_counter() - started))
+        if finding is None:
+            continue
+        if finding.settles(problem.tolerance):
+            return Decision(finding.upper <= problem.tolerance, turn.prover.name, finding)
+        best = Finding(
+            lower=max(best.lower, finding.lower),
+            upper=min(best.upper, finding.upper),
+            hint=finding.hint or best.hint,
+        )
+        if best.upper - best.lower < 1e-9 and best.upper < 1:
+            break  # The distance is known, and no method can tell it from the tolerance.
+    return Decision(None, "none", best)
+
+
+def _outcome(finding: Finding, tolerance: float) -> str:
+    if finding.lower > tolerance:
+        return "proved a difference"
+    if finding.upper <= tolerance:
+        return "proved them the same"
+    if finding.upper == 1 and finding.lower == 0:
+        return finding.hint or "settled nothing"
+    return f"put the distance between {finding.lower:.3g} and {finding.upper:.3g}"
+
+
+def _counting_phase(finding: Finding, problem: Problem) -> Finding:
+    """Under a control, a global phase is one more eigenvalue, and as far away as any other."""
+    if finding.lower > problem.tolerance or finding.phase is None:
+        return replace(finding, upper=1.0)
+    turned = cmath.exp(1j * finding.phase)
+    distance = abs(math.sin(finding.phase / 2))
+    letter, golden, edited = ("X", 1.0, turned.real) if turned.real < 0 else ("Y", 0.0, turned.imag)
+    return Finding(
+        lower=max(finding.lower, distance - finding.upper),
+        upper=min(1.0, distance + finding.upper),
+        evidence=Evidence(kind="phase", golden=golden, edited=edited, paulis={0: letter}),
+    )

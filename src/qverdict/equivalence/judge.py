@@ -1,0 +1,228 @@
+"""The logic view from end to end: verdict, witness, blame and what else is worth saying."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import replace
+from typing import Literal
+
+from qverdict.budget import Budget
+from qverdict.circuit import Circuit
+from qverdict.equivalence.blame import blame
+from qverdict.equivalence.decide import Decision
+from qverdict.equivalence.finding import Finding
+from qverdict.equivalence.options import Equivalence, LogicOptions
+from qverdict.equivalence.plain_evidence import plain_evidence
+from qverdict.equivalence.result import Attempt, Blame, LogicResult, Witness
+from qverdict.equivalence.settle import Inquiry, Settled
+from qverdict.equivalence.witness import witness
+
+_EXACT = 1e-9
+_ASIDE_SECONDS = 10.0
+"""The most that is spent on a question that does not change the verdict."""
+
+_METRICS = {
+    Equivalence.STATE: "trace distance",
+    Equivalence.UNITARY: "half diamond norm",
+    Equivalence.OUTCOMES: "total variation distance",
+}
+_SUBJECTS = {
+    Equivalence.STATE: "the output state",
+    Equivalence.UNITARY: "the operation",
+    Equivalence.OUTCOMES: "the distribution of outcomes",
+    Equivalence.PROBES: "the distribution in each probe basis",
+}
+
+
+def judge_logic(
+    golden: Circuit, edited: Circuit, options: LogicOptions, budget: Budget
+) -> LogicResult:
+    """Compare two circuits without noise. Their parameters must be bound."""
+    return _Judge(golden, edited, options, budget).result()
+
+
+class _Judge:
+    def __init__(
+        self, golden: Circuit, edited: Circuit, options: LogicOptions, budget: Budget
+    ) -> None:
+        self.golden = golden
+        self.edited = edited
+        self.options = options
+        self.budget = budget
+        self.log: list[Attempt] = []
+        self.notes: list[str] = []
+
+    def result(self) -> LogicResult:
+        mode = self.options.equivalence
+        # Some time is held back, so that a state which cannot be settled still gets its line.
+        budget = self.budget.part(0.85 if mode == Equivalence.STATE else 1.0)
+        settled = Inquiry(self.options, budget, self.log).settle(self.golden, self.edited)
+        decision = settled.decision
+        distance, bound = _distance(decision)
+        result = LogicResult(
+            same=decision.same,
+            summary=self._summary(settled),
+            method=decision.method,
+            metric=_METRICS[
+                Equivalence.OUTCOMES if mode == Equivalence.PROBES else settled.problem.mode
+            ],
+            distance=distance,
+            bound=bound,
+        )
+        if decision.same is False:
+            result = replace(
+                result, witness=self._witness(settled), blame=self._blame(self.options)
+            )
+            self._note_bug(settled)
+        elif decision.same:
+            self._note_same(settled)
+        else:
+            self._note_unsettled(settled)
+        if decision.same is not False and (mode == Equivalence.STATE or not decision.same):
+            result = self._with_unitary(result, settled)
+        return replace(result, notes=tuple(self.notes), attempts=tuple(self.log))
+
+    def _summary(self, settled: Settled) -> str:
+        subject = _SUBJECTS[self.options.equivalence]
+        evidence = settled.decision.finding.evidence
+        if settled.decision.same is None:
+            return f"no method could settle whether {subject} changed"
+        if settled.decision.same:
+            return f"{subject} is the same"
+        if evidence and evidence.kind == "measured":
+            return f"a final measurement was {'lost' if evidence.golden else 'added'}"
+        if evidence and evidence.kind == "phase":
+            return "the global phase changed"
+        if settled.basis:
+            basis = settled.basis if len(set(settled.basis)) > 1 else settled.basis[0]
+            return f"the distribution in the basis {basis} changed"
+        return f"{_SUBJECTS[settled.problem.mode]} changed"
+
+    def _aside(self, settled: Settled, mode: Equivalence, *, explain: bool) -> Settled:
+        options = replace(self.options, equivalence=mode, global_phase=False)
+        budget = self.budget.part(0.6, at_most=_ASIDE_SECONDS)
+        inquiry = Inquiry(options, budget, self.log, explain=explain, quick=True)
+        return inquiry.settle_matching(settled.matching)
+
+    def _with_unitary(self, result: LogicResult, settled: Settled) -> LogicResult:
+        """Add what is known about other inputs than all zeros."""
+        matching, problem = settled.matching, settled.problem
+        if self.options.equivalence == Equivalence.UNITARY:
+            return result
+        whole = problem.size == len(matching.golden) + len(matching.edited)
+        if result.same and settled.decision.finding.any_input and whole:
+            return result
+        unitary = self._aside(settled, Equivalence.UNITARY, explain=True)
+        if unitary.decision.same is None and result.same:
+            self.notes.append(
+                "Only the all-zeros input was checked. --equivalence unitary tries the others."
+            )
+        if unitary.decision.same is not False:
+            return result
+        distance, bound = _distance(unitary.decision)
+        size = f"{'at least ' * (bound == 'lower')}{distance:.3g}"
+        start = "The result from all zeros is the same, but the" if result.same else "The"
+        warning = (
+            f"{start} circuits differ on other inputs (half diamond norm {size}), "
+            "so --equivalence unitary fails."
+        ).replace("on other inputs", "on other inputs" if result.same else "on some input")
+        return replace(
+            result,
+            unitary_differs=True,
+            warnings=(warning,),
+            witness=self._witness(unitary),
+            blame=self._blame(replace(self.options, equivalence=Equivalence.UNITARY)),
+        )
+
+    def _witness(self, settled: Settled) -> Witness | None:
+        evidence = settled.decision.finding.evidence
+        if evidence is None:
+            return None
+        evidence = plain_evidence(settled.problem, evidence, self.budget)
+        return witness(evidence, settled, self.golden, self.edited)
+
+    def _blame(self, options: LogicOptions) -> Blame:
+        asked = options.equivalence == self.options.equivalence
+        budget = self.budget.part(0.9, at_most=math.inf if asked else _ASIDE_SECONDS)
+
+        def test(circuit: Circuit) -> Decision:
+            inquiry = Inquiry(options, budget.part(0.5), [], explain=False, quick=True)
+            return inquiry.settle(self.golden, circuit).decision
+
+        return blame(self.golden, self.edited, test, budget)
+
+    def _note_bug(self, settled: Settled) -> None:
+        decision = settled.decision
+        if decision.method == "measurements":
+            return
+        if (
+            settled.problem.mode == Equivalence.STATE
+            and not self._outcomes_differ(settled)
+            and self._aside(settled, Equivalence.OUTCOMES, explain=False).decision.same
+        ):
+            self.notes.append(
+                "Z-basis counts are the same, so --equivalence outcomes accepts this edit."
+            )
+        if decision.finding.upper < 0.01:
+            step = 10 ** math.floor(math.log10(decision.finding.upper))
+            enough = (math.floor(decision.finding.upper / step + 0.01) + 1) * step
+            self.notes.append(f"The difference is small: --logic-tol {enough:.1g} would accept it.")
+
+    def _outcomes_differ(self, settled: Settled) -> bool:
+        """Say whether the evidence in hand already shows different counts."""
+        evidence = settled.decision.finding.evidence
+        if evidence is None or evidence.kind == "echo":
+            return False
+        measured = settled.matching.readouts[0].values()
+        visible = all(p == "Z" and wire in measured for wire, p in evidence.paulis.items())
+        return visible and abs(evidence.golden - evidence.edited) > 2 * self.options.tolerance
+
+    def _note_same(self, settled: Settled) -> None:
+        distance, bound = _distance(settled.decision)
+        if distance and distance > _EXACT and bound == "exact":
+            self.notes.append(
+                f"They do differ by {distance:.2g}, which is within the tolerance. "
+                "--logic-tol 1e-9 fails that."
+            )
+        elif distance and distance > _EXACT:
+            self.notes.append(f"They may differ by up to {distance:.2g}, within the tolerance.")
+        if self.options.equivalence == Equivalence.PROBES:
+            self.notes.append(
+                "Probes are a weaker test: different states can agree in all of these bases. "
+                "--equivalence state compares the states."
+            )
+        if settled.matching.guessed:
+            self.notes.append("With no layout, unmeasured qubits were matched by following swaps.")
+        if self.options.global_phase and not settled.problem.global_phase:
+            self.notes.append("A circuit that measures or resets has no global phase to compare.")
+
+    def _note_unsettled(self, settled: Settled) -> None:
+        finding = settled.decision.finding
+        if finding.upper < 1:
+            self.notes.append(
+                f"The distance is between {finding.lower:.3g} and {finding.upper:.3g}, "
+                f"and the tolerance is {self.options.tolerance:g}. A --logic-tol outside that "
+                "range settles it."
+            )
+        if finding.hint:
+            self.notes.append(f"{finding.hint}.")
+        outcomes = " ".join(attempt.outcome for attempt in self.log)
+        options = [
+            option
+            for option, cause in (("a longer --timeout", "of time"), ("more --memory", "of memory"))
+            if cause in outcomes and (cause != "of memory" or len(settled.problem.wires) <= 34)
+        ]
+        if self.options.equivalence != Equivalence.UNITARY:
+            options.append("--equivalence unitary")
+        options.append("checking a smaller part of the edit")
+        self.notes.append(f"What may settle it: {', or '.join(options)}. -v shows what was tried.")
+
+
+def _distance(decision: Decision) -> tuple[float | None, Literal["exact", "upper", "lower"]]:
+    finding: Finding = decision.finding
+    if finding.upper - finding.lower < _EXACT and decision.same is not None:
+        middle = (finding.lower + finding.upper) / 2
+        return 1.0 if finding.upper == 1 else round(middle, 13) if finding.lower else 0.0, "exact"
+    if decision.same is False:
+        return finding.lower, "lower"
+    return finding.upper if finding.upper < 1 else None, "upper"

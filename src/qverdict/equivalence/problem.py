@@ -1,0 +1,100 @@
+"""Two flat circuits on the same wires, and the question asked of them."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from itertools import chain
+from operator import itemgetter
+
+from qverdict.circuit import Op
+from qverdict.circuit.align import Run, align
+from qverdict.circuit.op import meaning
+from qverdict.equivalence.options import Equivalence
+from qverdict.simulate.matrices import is_unitary
+from qverdict.simulate.swaps import follow_swaps, renamed, swaps_for
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Problem:
+    """Inputs and outputs of the two sides match by wire. Final measurements are taken out."""
+
+    golden: Sequence[Op]
+    edited: Sequence[Op]
+    mode: Equivalence
+    """Never `probes`, which is asked as one `outcomes` problem for each basis."""
+    tolerance: float
+    inputs: frozenset[int] = frozenset()
+    """The wires that may start in any state. All others start in zero."""
+    bits: frozenset[int] = frozenset()
+    """The mid-circuit bits that are compared. All others are summed out."""
+    readouts: tuple[Mapping[int, int], Mapping[int, int]] = field(default=({}, {}))
+    """For each side, the wire that is finally measured into each bit."""
+    global_phase: bool = False
+    explain: bool = True
+    """Whether a difference should come with evidence."""
+
+    @property
+    def sides(self) -> tuple[Sequence[Op], Sequence[Op]]:
+        return self.golden, self.edited
+
+    @property
+    def size(self) -> int:
+        return len(self.golden) + len(self.edited)
+
+    @cached_property
+    def wires(self) -> list[int]:
+        """The wires on which either side does anything."""
+        return sorted(used(chain(*self.sides)))
+
+    @cached_property
+    def free(self) -> list[int]:
+        return [wire for wire in self.wires if wire in self.inputs]
+
+    @property
+    def from_zero(self) -> bool:
+        return not self.free and not self.global_phase
+
+    @property
+    def has_spares(self) -> bool:
+        return len(self.free) < len(self.wires)
+
+    @cached_property
+    def static(self) -> bool:
+        return all(map(is_unitary, chain(*self.sides)))
+
+    @cached_property
+    def runs(self) -> list[Run]:
+        return align(self.golden, self.edited, itemgetter(slice(7)) if self.static else meaning)
+
+    @cached_property
+    def routed(self) -> Problem:
+        """The same problem with its swaps followed, or this one if it has none."""
+        followed = [follow_swaps(ops) for ops in self.sides]
+        if not any(holder for _, holder in followed):
+            return self
+        sides = []
+        for ops, holder in followed:
+            destination = {qubit: position for position, qubit in holder.items()}
+            if self.inputs or self.global_phase:
+                ops += swaps_for(_completed(destination, self.inputs | used(ops)))
+            else:
+                ops = renamed(ops, destination)
+            sides.append(ops)
+        return replace(self, golden=sides[0], edited=sides[1])
+
+    def with_mode(self, mode: Equivalence) -> Problem:
+        return replace(self, mode=mode)
+
+
+def used(ops: Iterable[Op]) -> set[int]:
+    return set(chain.from_iterable(map(itemgetter(1), ops)))
+
+
+def _completed(destination: Mapping[int, int], matter: frozenset[int]) -> dict[int, int]:
+    """Keep the moves of the wires that matter. The others hold zero, so any order will do."""
+    moves = {wire: destination[wire] for wire in sorted(destination) if wire in matter}
+    sources = sorted(set(moves.values()) - set(moves))
+    moves.update(zip(sources, sorted(set(moves) - set(moves.values())), strict=True))
+    return moves

@@ -1,0 +1,1 @@
+"""The methods that can settle a problem. Each is sound or steps aside."""

@@ -1,0 +1,123 @@
+"""Put one comparison to the provers, as the problem or problems that its mode calls for."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+
+from qverdict.budget import Budget
+from qverdict.circuit import Circuit, Op
+from qverdict.equivalence.decide import Decision, decide
+from qverdict.equivalence.finding import Evidence, Finding
+from qverdict.equivalence.matching import Matching, matchings
+from qverdict.equivalence.options import Equivalence, LogicOptions
+from qverdict.equivalence.problem import Problem
+from qverdict.equivalence.result import Attempt
+
+_INTO_Z = {"Z": (), "X": ("h",), "Y": ("sdg", "h")}
+
+
+@dataclass(frozen=True)
+class Settled:
+    matching: Matching
+    problem: Problem
+    decision: Decision
+    basis: str | None = None
+    """The probe that `problem` stands for."""
+
+
+@dataclass(frozen=True)
+class Inquiry:
+    options: LogicOptions
+    budget: Budget
+    log: list[Attempt]
+    explain: bool = True
+    quick: bool = False
+
+    def settle(self, golden: Circuit, edited: Circuit) -> Settled:
+        """Return sameness under any permitted matching, or else the most cautious answer."""
+        results = []
+        for matching in matchings(golden, edited):
+            results.append(self.settle_matching(matching))
+            if results[-1].decision.same:
+                return results[-1]
+        return next((r for r in results if r.decision.same is None), results[-1])
+
+    def settle_matching(self, matching: Matching) -> Settled:
+        mode = self.options.equivalence
+        golden, edited = matching.readouts
+        if odd := golden.keys() ^ edited.keys():
+            bit = min(odd)
+            evidence = Evidence(
+                kind="measured",
+                golden=float(bit in golden),
+                edited=float(bit in edited),
+                bits={bit: 1},
+            )
+            decision = Decision(False, "measurements", Finding(lower=1.0, evidence=evidence))
+            return Settled(matching, self._problem(matching, Equivalence.STATE), decision)
+        if mode == Equivalence.PROBES:
+            settled = self._probes(matching)
+        else:
+            settled = self._decide(matching, self._problem(matching, mode), mode)
+        if golden == edited or mode == Equivalence.OUTCOMES or not settled.decision.same:
+            return settled
+
+        # The layout matches the qubits, but the two circuits read them into different bits.
+        outcomes = self._problem(matching, Equivalence.OUTCOMES)
+        read = self._decide(matching, outcomes, Equivalence.OUTCOMES)
+        if mode == Equivalence.UNITARY and read.decision.same is not False:
+            read = self._decide(matching, _measuring(settled.problem), mode)
+        return settled if read.decision.same else read
+
+    def _problem(self, matching: Matching, mode: Equivalence) -> Problem:
+        return matching.problem(mode, self.options, explain=self.explain)
+
+    def _decide(self, matching: Matching, problem: Problem, question: str) -> Settled:
+        decision = decide(problem, self.budget, self.log, str(question), quick=self.quick)
+        return Settled(matching, problem, decision)
+
+    def _probes(self, matching: Matching) -> Settled:
+        bases = self.options.probe_bases(len(matching.outputs))
+        states = replace(self._problem(matching, Equivalence.STATE), explain=False)
+        decision = decide(states, self.budget.part(0.4), self.log, "state", quick=True)
+        if decision.same:
+            finding = Finding(upper=decision.finding.upper)
+            return Settled(matching, states, replace(decision, finding=finding))
+        results = []
+        for basis in dict.fromkeys(bases):
+            probe = replace(_probing(states, matching.outputs, basis), explain=self.explain)
+            question = f"probe {basis if len(set(basis)) > 1 else basis[:1]}"
+            results.append(replace(self._decide(matching, probe, question), basis=basis))
+            if results[-1].decision.same is False and not self.explain:
+                break
+        rank = {False: 2, None: 1, True: 0}
+        worst = max(
+            results, key=lambda r: (rank[r.decision.same], round(r.decision.finding.lower, 11))
+        )
+        upper = max(result.decision.finding.upper for result in results)
+        finding = replace(worst.decision.finding, upper=upper, any_input=False)
+        return replace(worst, decision=replace(worst.decision, finding=finding))
+
+
+def _probing(problem: Problem, wires: tuple[int, ...], basis: str) -> Problem:
+    turn = [
+        Op(name, (wire,))
+        for wire, letter in zip(wires, reversed(basis), strict=True)
+        for name in _INTO_Z[letter]
+    ]
+    readout = dict(enumerate(wires, max(problem.bits, default=-1) + 1))
+    a, b = ([*ops, *turn] for ops in problem.sides)
+    return replace(
+        problem, golden=a, edited=b, mode=Equivalence.OUTCOMES, readouts=(readout, readout)
+    )
+
+
+def _measuring(problem: Problem) -> Problem:
+    """Return the problem with the measurements that differ made part of both circuits."""
+    golden, edited = problem.readouts
+    bits = sorted(bit for bit in golden if golden[bit] != edited[bit])
+    a, b = (
+        [*ops, *(Op("measure", (readout[bit],), bits=(bit,)) for bit in bits)]
+        for ops, readout in zip(problem.sides, problem.readouts, strict=True)
+    )
+    return replace(problem, golden=a, edited=b, bits=problem.bits.union(bits), global_phase=False)
