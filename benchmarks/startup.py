@@ -3,6 +3,7 @@
 Run: python benchmarks/startup.py [RUNS]
 """
 
+import os
 import statistics
 import subprocess
 import sys
@@ -31,9 +32,9 @@ sys.exit(0 if golden.equiv(edited) else 1)
 """
 
 
-def seconds(command: list[str], status: int) -> float:
+def seconds(command: list[str], status: int, environment: dict[str, str]) -> float:
     start = time.perf_counter()
-    done = subprocess.run(command, capture_output=True, text=True)
+    done = subprocess.run(command, capture_output=True, text=True, env=environment)
     spent = time.perf_counter() - start
     if done.returncode != status or "Traceback" in done.stderr:
         sys.exit(f"wrong answer (status {done.returncode}) from {command}\n{done.stderr}")
@@ -44,6 +45,8 @@ def main(runs: int) -> None:
     with tempfile.TemporaryDirectory() as folder:
         golden, edited = Path(folder, "golden.qasm"), Path(folder, "edited.qasm")
         golden.write_text(GOLDEN)
+        # Both sides run from compiled bytecode, as they do once installed.
+        environment = os.environ | {"PYTHONPYCACHEPREFIX": folder, "PYTHONDONTWRITEBYTECODE": ""}
         commands = [
             [sys.executable, *words, str(golden), str(edited)]
             for words in (["-m", "qverdict", "compare"], ["-c", QISKIT])
@@ -51,7 +54,10 @@ def main(runs: int) -> None:
         print(f"Median of {runs} alternating runs, after one to warm the caches")
         for name, (added, status) in EDITS.items():
             edited.write_text(GOLDEN + added)
-            times = [[seconds(command, status) for command in commands] for _ in range(runs + 1)]
+            times = [
+                [seconds(command, status, environment) for command in commands]
+                for _ in range(runs + 1)
+            ]
             ours, qiskit = map(statistics.median, zip(*times[1:], strict=True))
             print(
                 f"{name:9}  qverdict {ours:.3f} s  Qiskit {qiskit:.3f} s  "

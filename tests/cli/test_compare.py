@@ -6,7 +6,6 @@ from importlib.metadata import version
 from pathlib import Path
 
 import pytest
-import typer
 from programs import ADDED_LINE, EXTRA_HH, GHZ, PADDED, STRAY_Z
 
 from qverdict.cli.app import app
@@ -77,9 +76,10 @@ def test_no_flag_disappears():
         "check": f"{suite} {judging}",
         "demo": f"{reports} --assert-all",
     }
-    commands = typer.main.get_command(app).commands
     for name, flags in expected.items():
-        assert {flag for param in commands[name].params for flag in param.opts} == {*flags.split()}
+        assert {flag for param in app.commands[name].params for flag in param.opts} == {
+            *flags.split()
+        }
 
 
 def test_verbose_shows_what_was_tried(qverdict):
@@ -150,7 +150,7 @@ def test_two_small_files_import_nothing_heavy(edited):
     imported = {line.split("|")[-1].strip().split(".")[0] for line in done.stderr.splitlines()}
     assert "qverdict" in imported
     assert done.stdout.startswith(("LOGIC_BUG", "NOISE_REGRESSION"))
-    assert not imported & {"qiskit", "qiskit_aer", "scipy", "matplotlib", "rich"}
+    assert not imported & {"qiskit", "qiskit_aer", "scipy", "matplotlib", "rich", "pydantic"}
 
 
 def test_a_closed_pipe_does_not_change_the_status():

@@ -1,34 +1,24 @@
-"""The commands."""
+"""The commands. Each imports its own work, so that none pays for another's at start-up."""
+
+from __future__ import annotations
 
 from dataclasses import replace
 from pathlib import Path
-from typing import Annotated
+from typing import Any
 
-import typer
+import click
 
 from qverdict import __version__
-from qverdict.budget import DEFAULT_MEMORY, DEFAULT_TIMEOUT
 from qverdict.cli import flags
 from qverdict.cli.output import Output, guarded, last_word
 from qverdict.noise import LocalNoise
-from qverdict.regression import options as defaults
 from qverdict.regression.backends import make_backend
-from qverdict.regression.demo import run_demo
-from qverdict.regression.options import make_options
-from qverdict.regression.run import Run
-from qverdict.regression.workflow import Progress, Project, check_suite, compare_files, record_suite
+from qverdict.regression.options import Options, make_options
+from qverdict.regression.run import Progress, Run
 from qverdict.report.console import suite_lines, verdict_lines
 
-_MEMORY = f"{DEFAULT_MEMORY // 2**30}G"
-
-app = typer.Typer(
-    help="Tell whether an edited quantum circuit has a logic bug or is just noisier.",
-    epilog="Exit status: 0 fine, 1 a failed verdict, 2 the job could not be done, 3 inconclusive.",
-    no_args_is_help=True,
-    rich_markup_mode=None,
-    pretty_exceptions_enable=False,
-    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
-)
+_BACKEND = ("backend", "p1", "p2", "readout")
+_OUTPUT = ("verbose", "json", "markdown", "plot")
 
 
 def main() -> None:
@@ -36,157 +26,109 @@ def main() -> None:
         app(prog_name="qverdict")
 
 
-def _print_version(asked: bool) -> None:
-    if asked:
-        print(f"qverdict {__version__}")
-        raise typer.Exit
-
-
-@app.callback()
-def _common(
-    version: Annotated[
-        bool,
-        typer.Option("--version", callback=_print_version, is_eager=True, help="Show the version."),
-    ] = False,
-) -> None:
-    """Carry the flags that come before a command."""
+@click.group(
+    epilog="Exit status: 0 fine, 1 a failed verdict, 2 the job could not be done, 3 inconclusive.",
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+)
+@click.version_option(__version__, message="qverdict %(version)s")
+def app() -> None:
+    """Tell whether an edited quantum circuit has a logic bug or is just noisier."""
 
 
 @app.command()
-def compare(
-    golden: Annotated[Path, typer.Argument(help="The OpenQASM file that is known to be right.")],
-    edited: Annotated[Path, typer.Argument(help="The OpenQASM file to judge.")],
-    equivalence: flags.Equivalence = "state",
-    logic_tol: flags.LogicTol = defaults.DEFAULT_LOGIC_TOL,
-    global_phase: flags.GlobalPhase = False,
-    bases: flags.Bases = defaults.DEFAULT_BASES,
-    random_bases: flags.RandomBases = 0,
-    param_points: flags.ParamPoints = defaults.DEFAULT_PARAM_POINTS,
-    no_noise: flags.NoNoise = False,
-    noise_margin: flags.NoiseMargin = defaults.DEFAULT_NOISE_MARGIN,
-    strict: flags.Strict = False,
-    backend: flags.Backend = "local",
-    p1: flags.P1 = LocalNoise.p1,
-    p2: flags.P2 = LocalNoise.p2,
-    readout: flags.Readout = LocalNoise.readout,
-    timeout: flags.Timeout = DEFAULT_TIMEOUT,
-    memory: flags.Memory = _MEMORY,
-    json: flags.Json = None,
-    markdown: flags.Markdown = None,
-    plot: flags.Plot = None,
-    verbose: flags.Verbose = False,
-) -> None:
-    """Judge one file against another."""
+@click.argument("golden", type=flags.PATH)
+@click.argument("edited", type=flags.PATH)
+@flags.judging
+@flags.backend
+@flags.views
+@flags.output
+def compare(golden: Path, edited: Path, strict: bool, **given: Any) -> None:
+    """Judge one OpenQASM file against another."""
 
     def job(_: Progress) -> Run:
-        options = make_options(
-            backend=make_backend(backend, p1=p1, p2=p2, readout=readout),
-            equivalence=equivalence,
-            logic_tol=logic_tol,
-            global_phase=global_phase,
-            bases=bases,
-            random_bases=random_bases,
-            param_points=param_points,
-            noise=not no_noise,
-            noise_margin=noise_margin,
-            timeout=timeout,
-            memory=memory,
-        )
-        return replace(compare_files(golden, edited, options), strict=strict)
+        from qverdict.regression.judge import judge_pair
 
-    Output(verdict_lines, verbose, json, markdown, plot).deliver(job)
+        return Run(results=(judge_pair(golden, edited, _options(given)),), strict=strict)
+
+    Output(verdict_lines, **_output(given)).deliver(job)
 
 
 @app.command()
+@flags.suite
+@flags.switch("--update", "Replace snapshots that differ.")
+@flags.backend
+@flags.output
 def record(
-    suite: flags.Suite,
-    snapshots: flags.Snapshots = None,
-    only: flags.Only = None,
-    update: flags.Update = False,
-    backend: flags.Backend = "local",
-    p1: flags.P1 = LocalNoise.p1,
-    p2: flags.P2 = LocalNoise.p2,
-    readout: flags.Readout = LocalNoise.readout,
-    jobs: flags.Jobs = None,
-    json: flags.Json = None,
-    verbose: flags.Verbose = False,
+    suite: Path,
+    snapshots: Path | None,
+    only: tuple[str, ...],
+    jobs: int | None,
+    update: bool,
+    **given: Any,
 ) -> None:
     """Save each circuit of a suite as its golden snapshot."""
 
     def job(progress: Progress) -> Run:
-        project = Project.at(suite, snapshots, make_backend(backend, p1=p1, p2=p2, readout=readout))
-        return record_suite(project, only=only or (), update=update, jobs=jobs, progress=progress)
+        from qverdict.regression.workflow import Project, record_suite
 
-    Output(suite_lines, verbose, json).deliver(job)
+        project = Project.at(suite, snapshots, _backend(given))
+        return record_suite(project, only=only, update=update, jobs=jobs, progress=progress)
+
+    Output(suite_lines, **_output(given)).deliver(job)
 
 
 @app.command()
+@flags.suite
+@flags.judging
+@flags.backend
+@flags.views
+@flags.output
 def check(
-    suite: flags.Suite,
-    snapshots: flags.Snapshots = None,
-    only: flags.Only = None,
-    equivalence: flags.Equivalence = "state",
-    logic_tol: flags.LogicTol = defaults.DEFAULT_LOGIC_TOL,
-    global_phase: flags.GlobalPhase = False,
-    bases: flags.Bases = defaults.DEFAULT_BASES,
-    random_bases: flags.RandomBases = 0,
-    param_points: flags.ParamPoints = defaults.DEFAULT_PARAM_POINTS,
-    no_noise: flags.NoNoise = False,
-    noise_margin: flags.NoiseMargin = defaults.DEFAULT_NOISE_MARGIN,
-    strict: flags.Strict = False,
-    backend: flags.Backend = "local",
-    p1: flags.P1 = LocalNoise.p1,
-    p2: flags.P2 = LocalNoise.p2,
-    readout: flags.Readout = LocalNoise.readout,
-    timeout: flags.Timeout = DEFAULT_TIMEOUT,
-    memory: flags.Memory = _MEMORY,
-    jobs: flags.Jobs = None,
-    json: flags.Json = None,
-    markdown: flags.Markdown = None,
-    plot: flags.Plot = None,
-    verbose: flags.Verbose = False,
+    suite: Path,
+    snapshots: Path | None,
+    only: tuple[str, ...],
+    jobs: int | None,
+    strict: bool,
+    **given: Any,
 ) -> None:
     """Judge each circuit of a suite against its snapshot."""
 
     def job(progress: Progress) -> Run:
-        project = Project.at(suite, snapshots, make_backend(backend, p1=p1, p2=p2, readout=readout))
-        options = make_options(
-            backend=project.backend,
-            equivalence=equivalence,
-            logic_tol=logic_tol,
-            global_phase=global_phase,
-            bases=bases,
-            random_bases=random_bases,
-            param_points=param_points,
-            noise=not no_noise,
-            noise_margin=noise_margin,
-            timeout=timeout,
-            memory=memory,
-        )
-        run = check_suite(project, options, only=only or (), jobs=jobs, progress=progress)
+        from qverdict.regression.workflow import Project, check_suite
+
+        project = Project.at(suite, snapshots, _backend(given))
+        run = check_suite(project, _options(given), only=only, jobs=jobs, progress=progress)
         return replace(run, strict=strict)
 
-    Output(suite_lines, verbose, json, markdown, plot).deliver(job)
+    Output(suite_lines, **_output(given)).deliver(job)
 
 
 @app.command()
-def demo(
-    assert_all: Annotated[
-        bool, typer.Option("--assert-all", help="Exit 1 if any verdict is not the known one.")
-    ] = False,
-    backend: flags.Backend = "local",
-    p1: flags.P1 = LocalNoise.p1,
-    p2: flags.P2 = LocalNoise.p2,
-    readout: flags.Readout = LocalNoise.readout,
-    json: flags.Json = None,
-    markdown: flags.Markdown = None,
-    plot: flags.Plot = None,
-    verbose: flags.Verbose = False,
-) -> None:
+@flags.switch("--assert-all", "Exit 1 if any verdict is not the known one.")
+@flags.backend
+@flags.views
+@flags.output
+def demo(assert_all: bool, **given: Any) -> None:
     """Judge twelve built-in edits."""
 
     def job(_: Progress) -> Run:
-        options = make_options(backend=make_backend(backend, p1=p1, p2=p2, readout=readout))
-        return run_demo(options, assert_all=assert_all)
+        from qverdict.regression.demo import run_demo
 
-    Output(suite_lines, verbose, json, markdown, plot).deliver(job)
+        return run_demo(_options(given), assert_all=assert_all)
+
+    Output(suite_lines, **_output(given)).deliver(job)
+
+
+def _backend(given: dict[str, Any]) -> LocalNoise:
+    return make_backend(given["backend"], p1=given["p1"], p2=given["p2"], readout=given["readout"])
+
+
+def _options(given: dict[str, Any]) -> Options:
+    """The remaining flags have the names of the Python options."""
+    named = {key: value for key, value in given.items() if key not in (*_BACKEND, *_OUTPUT)}
+    noise = not named.pop("no_noise", False)
+    return make_options(backend=_backend(given), noise=noise, **named)
+
+
+def _output(given: dict[str, Any]) -> dict[str, Any]:
+    return {key: given[key] for key in _OUTPUT if key in given}

@@ -13,9 +13,8 @@ from typing import NoReturn, Protocol
 
 from qverdict.errors import QverdictError
 from qverdict.regression.files import write_atomically
-from qverdict.regression.run import NOT_DONE, Failure, Run
+from qverdict.regression.run import NOT_DONE, Failure, Progress, Run
 from qverdict.regression.text import Line
-from qverdict.regression.workflow import Progress
 from qverdict.report.console import ProgressLine, render
 from qverdict.report.json import to_json
 from qverdict.report.markdown import to_markdown

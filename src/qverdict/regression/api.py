@@ -11,7 +11,7 @@ from qverdict.budget import Budget
 from qverdict.errors import QverdictError
 from qverdict.noise import LocalNoise
 from qverdict.regression.backends import as_backend
-from qverdict.regression.judge import judge, judge_against
+from qverdict.regression.judge import judge_against, judge_pair
 from qverdict.regression.loading import CircuitLike, load
 from qverdict.regression.options import Options, make_options
 from qverdict.regression.report import Report
@@ -53,10 +53,7 @@ def compare(
 
     Bad input raises `QverdictError`; a failed verdict raises nothing.
     """
-    settings = _settings(backend, options)
-    budget = Budget.of(settings.timeout, settings.memory)
-    before, after = load(golden), load(edited)
-    return Report(judge(after.name, before, after, settings, budget))
+    return Report(judge_pair(golden, edited, _settings(backend, options)))
 
 
 def record(name: str, circuit: CircuitLike, backend: LocalNoise | None = None) -> Snapshot:

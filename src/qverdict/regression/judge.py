@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
 from qverdict.budget import Budget, OutOfBudgetError
 from qverdict.circuit import Circuit
@@ -13,9 +14,12 @@ from qverdict.errors import QverdictError
 from qverdict.noise import NaiveResult, NoiseResult, judge_noise, naive_test
 from qverdict.regression.backends import backend_settings
 from qverdict.regression.findings import Findings
+from qverdict.regression.loading import CircuitLike, load
 from qverdict.regression.options import Options
 from qverdict.regression.points import sample_point
-from qverdict.regression.snapshot import Snapshot
+
+if TYPE_CHECKING:
+    from qverdict.regression.snapshot import Snapshot
 
 _UNCHANGED = LogicResult(
     same=True, summary="the same operations", method="identical", metric="distance", distance=0.0
@@ -56,6 +60,12 @@ def judge(
         warnings=_once((*logic.warnings, *warnings)),
         notes=_once((*logic.notes, *(noise.notes if noise else ()))),
     )
+
+
+def judge_pair(golden: CircuitLike, edited: CircuitLike, options: Options) -> Findings:
+    budget = Budget.of(options.timeout, options.memory)
+    before, after = load(golden), load(edited)
+    return judge(after.name, before, after, options, budget)
 
 
 def judge_against(

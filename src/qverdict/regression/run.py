@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import traceback
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
@@ -13,6 +13,9 @@ from qverdict.regression.findings import Findings
 from qverdict.regression.verdict import Verdict
 
 FINE, FAILED, NOT_DONE, UNSETTLED = range(4)
+
+Progress = Callable[[int, int], None]
+"""Told how many circuits are done, and of how many."""
 
 
 @dataclass(frozen=True)

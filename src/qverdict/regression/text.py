@@ -40,7 +40,8 @@ def describe(findings: Findings, *, verbose: bool = False, accept: str | None = 
         paragraphs.append(warnings)
     closing = [Line("", f"  {sentence}") for sentence in _sentences(findings, verbose)]
     if accept and findings.verdict not in (Verdict.PASS, Verdict.REFACTOR_OK):
-        closing.append(Line("", f"  If you meant it: {accept}"))
+        when = "To accept it unproved" if logic.same is None else "If you meant it"
+        closing.append(Line("", f"  {when}: {accept}"))
     paragraphs.append(closing)
     if verbose:
         paragraphs.append([*_attempts(findings)])

@@ -1,4 +1,4 @@
-"""Comparing files, and recording and checking suites. One circuit's error stops no other."""
+"""Recording and checking suites. One circuit's error stops no other."""
 
 from __future__ import annotations
 
@@ -16,19 +16,16 @@ from qverdict.errors import QverdictError
 from qverdict.noise import LocalNoise
 from qverdict.regression.backends import backend_settings, make_backend
 from qverdict.regression.findings import Findings
-from qverdict.regression.judge import judge, judge_against
-from qverdict.regression.loading import load
+from qverdict.regression.judge import judge_against
 from qverdict.regression.options import Options
 from qverdict.regression.parallel import run_tasks
-from qverdict.regression.run import Failure, Recorded, Run
+from qverdict.regression.run import Failure, Progress, Recorded, Run
 from qverdict.regression.snapshot import Snapshot
 from qverdict.regression.snapshot.folder import snapshot_path, unused_snapshots
 from qverdict.regression.snapshot.reader import NewerVersionError
 from qverdict.regression.suite import Entry, default_snapshots, read_suite
 
 T = TypeVar("T")
-Progress = Callable[[int, int], None]
-"""Told how many circuits are done, and of how many."""
 
 
 @dataclass(frozen=True)
@@ -55,11 +52,6 @@ class Project:
         options |= {k: str(v) for k, v in backend_settings(self.backend).items() if v != usual[k]}
         words = [f"--{key} {shlex.quote(value)}" for key, value in options.items()]
         return " ".join(["qverdict record", *words, *flags])
-
-
-def compare_files(golden: Path, edited: Path, options: Options) -> Run:
-    budget = Budget.of(options.timeout, options.memory)
-    return Run(results=(judge(edited.stem, load(golden), load(edited), options, budget),))
 
 
 def record_suite(
