@@ -12,15 +12,11 @@ from qverdict.errors import QverdictError
 from qverdict.noise.estimate import Prices, tally
 from qverdict.noise.exact import ALLOWANCE, Lowered, prepare
 from qverdict.noise.model import LocalNoise
+from qverdict.noise.outcomes import Readings, distribution
 from qverdict.noise.result import NaiveResult
-from qverdict.simulate.density import Branches, Meter, probabilities
-from qverdict.simulate.matrices import apply
+from qverdict.simulate.density import Meter
 
-_WORK_PER_OUTCOME = 100
 _MOST_OPERATIONS = 10_000
-
-Readings = Sequence[tuple[int, int]]
-"""The final measurements, as (qubit, bit)."""
 
 
 def naive_test(
@@ -57,8 +53,8 @@ def naive_test(
             old_read = _the_same_qubits(new_read, edited, golden)
         elif not tallies[1].measurements:
             new_read = _the_same_qubits(old_read, golden, edited)
-        ideal = _distribution(old.ideal(meter), old.qubits, old_read, 0.0, meter)
-        noisy = _distribution(new.noisy(model, meter), new.qubits, new_read, model.readout, meter)
+        ideal = distribution(old.ideal(meter), old.qubits, old_read, 0.0, meter)
+        noisy = distribution(new.noisy(model, meter), new.qubits, new_read, model.readout, meter)
     except OutOfBudgetError:
         return None
     outcomes = sorted(noisy)
@@ -85,30 +81,3 @@ def _every_qubit(
 def _the_same_qubits(readings: Readings, source: Circuit, target: Circuit) -> list[tuple[int, int]]:
     partner = dict(zip(_outputs(source), _outputs(target), strict=False))
     return [(partner[q], bit) for q, bit in readings if q in partner]
-
-
-def _distribution(
-    branches: Branches, qubits: Sequence[int], readings: Readings, readout: float, meter: Meter
-) -> dict[int, float]:
-    """Return the chance of each value of the classical bits."""
-    busy = [(qubits.index(q), bit) for q, bit in readings if q in qubits]
-    idle = [bit for q, bit in readings if q not in qubits] if readout else []
-    bits = [bit for _, bit in busy] + idle
-    meter.spend(len(branches) * 2 ** min(len(bits), 64) * _WORK_PER_OUTCOME)
-    values = [0]
-    for bit in reversed(bits):
-        values += [value | (1 << bit if bit >= 0 else 0) for value in values]
-    misread = np.array([[1 - readout, readout], [readout, 1 - readout]])
-    overwritten = {bit for _, bit in readings}
-    chances: dict[int, float] = {}
-    for ones, state in branches.items():
-        table = probabilities(state, [axis for axis, _ in busy])
-        for _ in idle:
-            table = np.multiply.outer(table, [1.0, 0.0])
-        for axis in range(len(bits) if readout else 0):
-            table = apply(table, misread, [axis])
-        earlier = sum(1 << bit for bit in ones - overwritten)
-        for value, chance in zip(values, table.ravel().tolist(), strict=True):
-            if chance > 1e-14:
-                chances[earlier | value] = chances.get(earlier | value, 0.0) + chance
-    return chances

@@ -1,0 +1,1 @@
+"""Where circuits are run with noise. Each module is imported only when its backend is asked for."""
