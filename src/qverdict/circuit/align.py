@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import heapq
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Sequence
 from itertools import groupby, pairwise
 from typing import NamedTuple
@@ -16,6 +16,8 @@ from qverdict.circuit.wires import wires
 # The cells of an edit table that rapidfuzz fills in about a fifth of a second.
 _TABLE_CELLS = 4_000_000_000
 _SMALL_TABLE = 4_000_000
+_LONG = 5000
+"""Circuits much longer than this that share under a fifth of their gates are not aligned."""
 
 
 class Run(NamedTuple):
@@ -37,12 +39,15 @@ def align(old: Sequence[Op], new: Sequence[Op], key: Callable[[Op], Hashable]) -
     ids: dict[Hashable, int] = {}
     a = [ids.setdefault(key(op), len(ids)) for op in old[head:old_end]]
     b = [ids.setdefault(key(op), len(ids)) for op in new[head:new_end]]
-    runs = sequence_runs(a, b)
-    # Order can only be to blame where the same operation was both removed and added.
-    removed = {a[i] for run in runs if not run.equal for i in run.old}
-    if any(b[j] in removed for run in runs if not run.equal for j in run.new):
-        by_graph = _graph_runs(a, b, old[head:old_end], new[head:new_end])
-        runs = min(runs, by_graph, key=_changed)
+    longer = max(len(a), len(b))
+    runs = [Run(False, range(len(a)), range(len(b)))]
+    if 5 * (Counter(a) & Counter(b)).total() > longer - _LONG:
+        runs = sequence_runs(a, b)
+        # Order can only be to blame where the same operation was both removed and added.
+        removed = {a[i] for run in runs if not run.equal for i in run.old}
+        if any(b[j] in removed for run in runs if not run.equal for j in run.new):
+            by_graph = _graph_runs(a, b, old[head:old_end], new[head:new_end])
+            runs = min(runs, by_graph, key=_changed)
 
     shifted = [Run(r.equal, _shift(r.old, head), _shift(r.new, head)) for r in runs]
     ends = Run(True, range(old_end, len(old)), range(new_end, len(new)))

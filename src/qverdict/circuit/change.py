@@ -35,6 +35,11 @@ class Change:
         return [self.new[j] for j in self.new_at]
 
     @property
+    def in_place(self) -> bool:
+        """Whether one operation was exchanged for another on the same qubits."""
+        return [op.qubits for op in self.removed] == [op.qubits for op in self.added]
+
+    @property
     def local(self) -> bool:
         return bool(self.within) and self.within[-1].name == "call"
 

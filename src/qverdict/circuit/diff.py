@@ -64,7 +64,9 @@ class Diff:
         if self.golden.layout != self.edited.layout:
             return True
         every = [change for hunk in self.hunks for change in hunk]
-        if sum(len(change.old_at) for change in every) <= self._shared:
+        removed = sum(len(change.old_at) for change in every)
+        in_place = sum(change.in_place for change in every)
+        if removed <= self._shared or len(every) - in_place <= in_place / 2:
             return False
         chosen = [self.hunks[index] for index in indices]
         statements = {change.statement for hunk in chosen for change in hunk}

@@ -5,7 +5,7 @@ from __future__ import annotations
 import cmath
 import math
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
@@ -26,8 +26,9 @@ class Turn(NamedTuple):
     prover: Prover
     share: float
     """The part of the remaining time that it may use."""
-    quick: bool = True
-    """Whether it is worth trying for a question that the user did not ask."""
+    slow: bool = False
+    """Not worth trying for a question that the user did not ask."""
+    when: Callable[[Problem, Finding], bool] = lambda problem, known: True
 
 
 TURNS: Sequence[Turn] = (
@@ -36,11 +37,12 @@ TURNS: Sequence[Turn] = (
     Turn(Local(), 0.8),
     Turn(Stabilizer(), 0.8),
     Turn(Dense(18), 0.2),
-    Turn(Blocks(), 0.4),
+    Turn(MatrixProduct(16), 0.5, when=lambda problem, known: known.other_inputs_differ),
+    Turn(Blocks(), 0.5),
     Turn(MatrixProduct(48), 0.6),
     Turn(Dense(), 1.0),
-    Turn(MatrixProduct(256), 0.5, quick=False),
-    Turn(Qcec(), 1.0, quick=False),
+    Turn(MatrixProduct(256), 0.6, slow=True),
+    Turn(Qcec(), 1.0, slow=True, when=lambda problem, known: not known.other_inputs_differ),
 )
 
 
@@ -57,7 +59,7 @@ def decide(
 ) -> Decision:
     best = Finding()
     for turn in TURNS:
-        if quick and not turn.quick:
+        if (quick and turn.slow) or not turn.when(problem, best):
             continue
         if not budget.remaining:
             log.append(Attempt(turn.prover.name, question, "ran out of time", 0.0))
@@ -80,6 +82,7 @@ def decide(
         best = Finding(
             lower=max(best.lower, finding.lower),
             upper=min(best.upper, finding.upper),
+            other_inputs_differ=best.other_inputs_differ or finding.other_inputs_differ,
             hint=finding.hint or best.hint,
         )
         if best.upper - best.lower < 1e-9 and best.upper < 1:

@@ -15,7 +15,7 @@ from qverdict.simulate.matrices import Array
 
 Ends = tuple[Sequence[Branch], Sequence[Branch]]
 
-_HADAMARD = np.array([[1.0, 1.0], [1.0, -1.0]])
+_HADAMARD = np.array([[(-1.0) ** (i & j).bit_count() for i in range(16)] for j in range(16)])
 
 
 class Sector(NamedTuple):
@@ -25,6 +25,11 @@ class Sector(NamedTuple):
     qubits: list[int]
     golden: Array
     edited: Array
+
+    def on_input(self, state: Array) -> Sector:
+        """Return the sector for one superposition of its inputs."""
+        a, b = ((state @ side)[:, None] for side in (self.golden, self.edited))
+        return self._replace(golden=a, edited=b)
 
 
 def sectors(ends: Ends, budget: Budget) -> Iterator[Sector]:
@@ -117,10 +122,7 @@ def _walsh(values: Array) -> Array:
     left = len(values).bit_length() - 1
     while left:
         step = min(left, 4)
-        gate = _HADAMARD
-        for _ in range(step - 1):
-            gate = np.kron(gate, _HADAMARD)
-        values = (values.reshape(1 << step, -1).T @ gate).ravel()
+        values = (values.reshape(1 << step, -1).T @ _HADAMARD[: 1 << step, : 1 << step]).ravel()
         left -= step
     return values
 

@@ -43,6 +43,8 @@ class Finding:
     """The edited side is within `upper` of the golden times exp(i phase)."""
     any_input: bool = False
     """`upper` holds for every input, whatever the problem's mode."""
+    other_inputs_differ: bool = False
+    """The unitaries are known to differ, though the problem is about fewer inputs."""
     hint: str | None = None
     """An opinion that is not a proof."""
 

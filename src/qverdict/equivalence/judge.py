@@ -18,7 +18,7 @@ from qverdict.equivalence.settle import Inquiry, Settled
 from qverdict.equivalence.witness import witness
 
 _EXACT = 1e-9
-_ASIDE_SECONDS = 10.0
+_ASIDE_SECONDS = 8.0
 """The most that is spent on a question that does not change the verdict."""
 
 _METRICS = {
@@ -76,10 +76,10 @@ class _Judge:
             self._note_bug(settled)
         elif decision.same:
             self._note_same(settled)
-        else:
-            self._note_unsettled(settled)
         if decision.same is not False and (mode == Equivalence.STATE or not decision.same):
             result = self._with_unitary(result, settled)
+        if decision.same is None:
+            self._note_unsettled(settled, unitary=result.unitary_differs)
         return replace(result, notes=tuple(self.notes), attempts=tuple(self.log))
 
     def _summary(self, settled: Settled) -> str:
@@ -155,6 +155,9 @@ class _Judge:
         decision = settled.decision
         if decision.method == "measurements":
             return
+        if bool(self.golden.layout) != bool(self.edited.layout):
+            owner = "golden" if self.golden.layout else "edited circuit"
+            self.notes.append(f"Only the {owner} has a layout, which decides how qubits match.")
         if (
             settled.problem.mode == Equivalence.STATE
             and not self._outcomes_differ(settled)
@@ -196,7 +199,7 @@ class _Judge:
         if self.options.global_phase and not settled.problem.global_phase:
             self.notes.append("A circuit that measures or resets has no global phase to compare.")
 
-    def _note_unsettled(self, settled: Settled) -> None:
+    def _note_unsettled(self, settled: Settled, *, unitary: bool) -> None:
         finding = settled.decision.finding
         if finding.upper < 1:
             self.notes.append(
@@ -212,7 +215,7 @@ class _Judge:
             for option, cause in (("a longer --timeout", "of time"), ("more --memory", "of memory"))
             if cause in outcomes and (cause != "of memory" or len(settled.problem.wires) <= 34)
         ]
-        if self.options.equivalence != Equivalence.UNITARY:
+        if unitary:
             options.append("--equivalence unitary")
         options.append("checking a smaller part of the edit")
         self.notes.append(f"What may settle it: {', or '.join(options)}. -v shows what was tried.")

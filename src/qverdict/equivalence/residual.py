@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import cmath
+import copy
 import math
 from collections.abc import Iterable, Sequence
 from itertools import product
@@ -14,6 +15,7 @@ from qverdict.simulate.fuse import Block
 from qverdict.simulate.matrices import Array, apply
 
 GOLDEN, EDITED = 0, 1
+WIDEST_CLUSTER = 7
 
 _IDENTITY = np.eye(2, dtype=complex)
 
@@ -49,7 +51,13 @@ class Residual:
         self.permute = permute
         self.error = 0.0
         self.phase = 0.0
+        self.splits = 0
         self.on: tuple[dict[int, Cluster], dict[int, Cluster]] = ({}, {})
+
+    def copy(self) -> Residual:
+        other = copy.copy(self)
+        other.on = (dict(self.on[GOLDEN]), dict(self.on[EDITED]))
+        return other
 
     def clusters(self) -> list[Cluster]:
         return list({id(cluster): cluster for cluster in self.on[GOLDEN].values()}.values())
@@ -135,6 +143,7 @@ class Residual:
             moved = cluster.tensor.transpose(*pair, *(a for a in range(2 * size) if a not in pair))
             if found := factor(moved, self.slack):
                 single, rest, error = found
+                self.splits += 1
                 self.error += error
                 self.put(Cluster(((i,), (o,)), single))
                 left = tuple(w for w in ins if w != i), tuple(w for w in outs if w != o)

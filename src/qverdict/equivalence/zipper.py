@@ -2,172 +2,110 @@
 
 from __future__ import annotations
 
-from collections import deque
-from collections.abc import Hashable, Iterator, Sequence
-from typing import NamedTuple
+import copy
+import heapq
+from collections.abc import Sequence
+from itertools import count
 
 from qverdict.budget import Budget
 from qverdict.circuit import Op
 from qverdict.circuit.op import meaning
-from qverdict.circuit.wires import wires
 from qverdict.equivalence.finding import NotApplicableError
-from qverdict.equivalence.residual import EDITED, GOLDEN, Residual, factor, off_identity
-from qverdict.simulate.fuse import Block, fuse
-from qverdict.simulate.matrices import NOT_GATES, is_unitary, matrix, product
+from qverdict.equivalence.residual import EDITED, GOLDEN, WIDEST_CLUSTER, Residual, off_identity
+from qverdict.equivalence.steps import Event, Front, Swap, steps_of, undone
+from qverdict.simulate.fuse import Block
+from qverdict.simulate.matrices import NOT_GATES, product
 from qverdict.simulate.swaps import renamed
 
-WIDEST_CLUSTER = 7
+_SEARCH_WORTHWHILE = 16
+_PATIENCE = 400
+_RUN_ON = 8
+_NEXT_CHOICE = 0.5
 
 
-class _Swap(NamedTuple):
-    qubits: tuple[int, ...]
-
-
-class _Event(NamedTuple):
-    """What is not a plain gate must meet its twin. Gates under one condition count as one."""
-
-    qubits: tuple[int, ...]
-    ops: tuple[Op, ...]
-
-
-_Step = Block | _Swap | _Event
-
-
-def zip_into(
+def zip_together(
     residual: Residual,
     golden: Sequence[Op],
     edited: Sequence[Op],
     budget: Budget,
     *,
     backward: bool = False,
-) -> None:
-    """Absorb both lists, or raise `NotApplicableError`. `backward` starts at their ends."""
-    sides = [list(_steps(ops, residual, budget)) for ops in (golden, edited)]
+) -> Residual:
+    """Return the residual after both lists, using up the one given, or raise
+    `NotApplicableError`. `backward` starts at their ends."""
+    sides = [list(steps_of(ops, residual, budget)) for ops in (golden, edited)]
     if backward:
-        sides = [[_undone(step) for step in reversed(steps)] for steps in sides]
-    _Zipper(residual, [_Front(steps) for steps in sides]).close(budget)
+        sides = [[undone(step) for step in reversed(steps)] for steps in sides]
+    zipper = _Zipper(residual, [Front(steps) for steps in sides])
+    zipper.take_free_steps(budget)
+    if sum(map(len, sides)) > _SEARCH_WORTHWHILE:
+        zipper = _search(zipper, budget)
+    while not zipper.done:
+        moves = zipper.growing_moves()
+        if not moves:
+            raise NotApplicableError(
+                f"the difference spreads over more than {WIDEST_CLUSTER} qubits, "
+                "or reaches a measurement"
+            )
+        zipper = zipper.after(moves[0], budget)
+    return zipper.residual
 
 
-def _undone(step: _Step) -> _Step:
-    return Block(step.qubits, step.matrix.conj().T) if isinstance(step, Block) else step
-
-
-def _steps(ops: Sequence[Op], residual: Residual, budget: Budget) -> Iterator[_Step]:
-    held: _Event | None = None
-    for step in fuse(ops, 2):
-        budget.check_time()
-        if isinstance(step, Op) and is_unitary(step):
-            if len(step.qubits) > WIDEST_CLUSTER:
-                raise NotApplicableError(f"an edited gate acts on {len(step.qubits)} qubits")
-            step = Block(step.qubits, matrix(step))
-        if held is not None:
-            qubits = tuple(dict.fromkeys(held.qubits + step.qubits))
-            if isinstance(step, Op):
-                gate = step.name not in NOT_GATES and step.condition == held.ops[0].condition
-                if gate and len(qubits) <= 3:
-                    held = _Event(qubits, (*held.ops, step))
-                    continue
-            if isinstance(step, Op) or not set(held.qubits).isdisjoint(step.qubits):
-                yield held
-                held = None
-        if isinstance(step, Block):
-            yield from _unswapped(step, residual) if residual.permute else (step,)
-        elif step.name in NOT_GATES:
-            yield _Event(step.qubits, (step,))
-        else:
-            held = _Event(step.qubits, (step,))
-    if held is not None:
-        yield held
-
-
-def _unswapped(block: Block, residual: Residual) -> Sequence[_Step]:
-    """Take a two-qubit block apart if it is only one-qubit gates, and perhaps a swap."""
-    if len(block.qubits) == 2:
-        low, high = block.qubits
-        tensor = block.matrix.reshape(2, 2, 2, 2)
-        for order, then in (((0, 2, 1, 3), ()), ((1, 2, 0, 3), (_Swap(block.qubits),))):
-            if found := factor(tensor.transpose(order), residual.slack):
-                residual.error += found[2]
-                return (Block((high,), found[0]), Block((low,), found[1]), *then)
-    return (block,)
-
-
-class _Front:
-    def __init__(self, steps: Sequence[_Step]) -> None:
-        self.steps = steps
-        self.taken = 0
-        self._wires: list[Sequence[Hashable]] = [
-            tuple({w for op in step.ops for w in wires(op)})
-            if isinstance(step, _Event)
-            else step.qubits
-            for step in steps
-        ]
-        self._lanes: dict[Hashable, deque[int]] = {}
-        for k, used in enumerate(self._wires):
-            for wire in used:
-                self._lanes.setdefault(wire, deque()).append(k)
-        self.ready = {k for k in range(len(steps)) if self._is_ready(k)}
-
-    def next_on(self, wires: Sequence[Hashable]) -> list[int]:
-        firsts = (lane[0] for wire in wires if (lane := self._lanes.get(wire)))
-        return [k for k in dict.fromkeys(firsts) if k in self.ready]
-
-    def take(self, k: int) -> list[int]:
-        self.ready.remove(k)
-        self.taken += 1
-        freed = []
-        for wire in self._wires[k]:
-            lane = self._lanes[wire]
-            lane.popleft()
-            if lane and self._is_ready(lane[0]):
-                freed.append(lane[0])
-        self.ready.update(freed)
-        return freed
-
-    def _is_ready(self, k: int) -> bool:
-        return all(self._lanes[wire][0] == k for wire in self._wires[k])
+def _search(start: _Zipper, budget: Budget) -> _Zipper:
+    """Go as far as clusters keep falling apart again, backing out of joins that lead nowhere."""
+    queue: list[tuple[float, int, _Zipper, list[tuple[int, int]]]] = []
+    seen: set[tuple[frozenset[int], ...]] = set()
+    order = count()
+    best = node = start
+    stalled = 0
+    while not node.done and stalled < _PATIENCE:
+        position = tuple(frozenset(front.ready) for front in node.fronts)
+        moves = [] if position in seen else node.growing_moves()
+        seen.add(position)
+        cost, parent = node.cost, node
+        # A wide gate often needs several joins before anything splits, so first choices run on.
+        if not moves or stalled % _RUN_ON == _RUN_ON - 1:
+            if moves:
+                heapq.heappush(queue, (cost, -next(order), node, moves))
+            if not queue:
+                break
+            cost, _, parent, moves = heapq.heappop(queue)
+        if len(moves) > 1:
+            heapq.heappush(queue, (cost + _NEXT_CHOICE, -next(order), parent, moves[1:]))
+        node = parent.after(moves[0], budget)
+        stalled += 1
+        if node.cost < best.cost:
+            best, stalled = node, 0
+        if len(queue) > 4 * _PATIENCE:
+            queue, seen = heapq.nsmallest(_PATIENCE, queue), set()
+    return node if node.done else best
 
 
 class _Zipper:
-    def __init__(self, residual: Residual, fronts: Sequence[_Front]) -> None:
+    def __init__(self, residual: Residual, fronts: Sequence[Front]) -> None:
         self.residual = residual
         self.fronts = fronts
         self.to_try = [(side, k) for side in (GOLDEN, EDITED) for k in sorted(fronts[side].ready)]
 
-    def close(self, budget: Budget) -> None:
-        while any(front.ready for front in self.fronts):
+    @property
+    def done(self) -> bool:
+        return not any(front.ready for front in self.fronts)
+
+    @property
+    def cost(self) -> float:
+        """How bad a place this is to go on from: large clusters count against it, splits for."""
+        sizes = (cluster.size - 1 for cluster in self.residual.clusters())
+        return sum(size * (size + 1) / 2 for size in sizes) - self.residual.splits
+
+    def take_free_steps(self, budget: Budget) -> None:
+        while self.to_try:
             budget.check_time()
-            if self.to_try:
-                side, k = self.to_try.pop()
-                if k in self.fronts[side].ready:
-                    self._try(side, k)
-            else:
-                self._grow()
+            side, k = self.to_try.pop()
+            if k in self.fronts[side].ready:
+                self._try(side, k)
 
-    def _try(self, side: int, k: int) -> None:
-        """Take a step if that makes no cluster larger, at least once its twin is taken too."""
-        step = self.fronts[side].steps[k]
-        clusters = self.residual.touched(side, step.qubits)
-        facing = [wire for cluster in clusters for wire in cluster.wires[1 - side]]
-        other = self.fronts[1 - side]
-        if isinstance(step, _Swap):
-            self.residual.swap(side, *step.qubits)
-            self._taken(side, step.qubits, (side, k))
-        elif isinstance(step, _Event):
-            for j in other.next_on(facing) if facing else other.ready:
-                twin = other.steps[j]
-                if isinstance(twin, _Event) and self._meet(side, step, twin, facing):
-                    self._taken(side, step.qubits, (side, k), (1 - side, j))
-                    return
-        elif len(clusters) <= 1:
-            self._absorb((side, k))
-        elif len(facing) == len(clusters):
-            for j in other.next_on(facing):
-                twin = other.steps[j]
-                if isinstance(twin, Block) and sorted(twin.qubits) == sorted(facing):
-                    self._absorb((side, k), (1 - side, j))
-
-    def _grow(self) -> None:
+    def growing_moves(self) -> list[tuple[int, int]]:
+        """Return the ready blocks, the likeliest to be answered by the other side first."""
         options = []
         for side, front in enumerate(self.fronts):
             other = self.fronts[1 - side]
@@ -179,13 +117,42 @@ class _Zipper:
                         set(other.steps[j].qubits) <= set(facing) for j in other.next_on(facing)
                     )
                     if len(facing) <= WIDEST_CLUSTER:
-                        options.append((not answered, len(facing), k / len(front.steps), side, k))
-        if not options:
-            raise NotApplicableError(
-                f"the difference spreads over more than {WIDEST_CLUSTER} qubits, "
-                "or reaches a measurement"
-            )
-        self._absorb(min(options)[-2:])
+                        # With no answer in sight, the side with less to offer holds the other up.
+                        choice = 0 if answered else len(front.ready)
+                        options.append((choice, len(facing), k / len(front.steps), side, k))
+        return [option[-2:] for option in sorted(options)]
+
+    def after(self, move: tuple[int, int], budget: Budget) -> _Zipper:
+        other = copy.copy(self)
+        other.residual = self.residual.copy()
+        other.fronts = [front.copy() for front in self.fronts]
+        other.to_try = []
+        other._absorb(move)
+        other.take_free_steps(budget)
+        return other
+
+    def _try(self, side: int, k: int) -> None:
+        """Take a step if that makes no cluster larger, at least once its twin is taken too."""
+        step = self.fronts[side].steps[k]
+        clusters = self.residual.touched(side, step.qubits)
+        facing = [wire for cluster in clusters for wire in cluster.wires[1 - side]]
+        other = self.fronts[1 - side]
+        if isinstance(step, Swap):
+            self.residual.swap(side, *step.qubits)
+            self._taken(side, step.qubits, (side, k))
+        elif isinstance(step, Event):
+            for j in other.next_on(facing) if facing else other.ready:
+                twin = other.steps[j]
+                if isinstance(twin, Event) and self._meet(side, step, twin, facing):
+                    self._taken(side, step.qubits, (side, k), (1 - side, j))
+                    return
+        elif len(clusters) <= 1:
+            self._absorb((side, k))
+        elif len(facing) == len(clusters):
+            for j in other.next_on(facing):
+                twin = other.steps[j]
+                if isinstance(twin, Block) and sorted(twin.qubits) == sorted(facing):
+                    self._absorb((side, k), (1 - side, j))
 
     def _absorb(self, *moves: tuple[int, int]) -> None:
         blocks = [(side, self.fronts[side].steps[k]) for side, k in moves]
@@ -201,7 +168,7 @@ class _Zipper:
             for s, front in enumerate(self.fronts):
                 self.to_try += ((s, k) for k in front.next_on(cluster.wires[s]))
 
-    def _meet(self, side: int, event: _Event, twin: _Event, facing: Sequence[int]) -> bool:
+    def _meet(self, side: int, event: Event, twin: Event, facing: Sequence[int]) -> bool:
         if sorted(facing) != sorted(twin.qubits) or len(facing) != len(event.qubits):
             return False
         ops = renamed(event.ops, dict(zip(event.qubits, facing, strict=True)))

@@ -15,7 +15,7 @@ from qverdict.equivalence.problem import Problem
 from qverdict.equivalence.provers.states import with_echo
 from qverdict.equivalence.reduce import Cut
 from qverdict.equivalence.residual import EDITED, GOLDEN, Cluster, Residual, off_identity
-from qverdict.equivalence.zipper import zip_into
+from qverdict.equivalence.zipper import zip_together
 
 
 @dataclass(frozen=True)
@@ -30,7 +30,7 @@ class Blocks:
 
 def _zipped(problem: Problem, budget: Budget, *, backward: bool) -> tuple[Residual, float]:
     residual = Residual(min(problem.tolerance / 4, 1e-4), permute=True)
-    zip_into(residual, *problem.sides, budget, backward=backward)
+    residual = zip_together(residual, *problem.sides, budget, backward=backward)
     return residual, residual.error + rounding(problem.size)
 
 

@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
-from itertools import islice
+from itertools import chain, islice
 
 import numpy as np
 
 from qverdict.budget import Budget, OutOfBudgetError
 from qverdict.equivalence import distances
 from qverdict.equivalence.finding import Finding, NotApplicableError, around, echo, rounding
-from qverdict.equivalence.inputs import telling_input, trial_inputs
+from qverdict.equivalence.inputs import telling_input, trial_inputs, vector
 from qverdict.equivalence.options import Equivalence
 from qverdict.equivalence.problem import Problem
 from qverdict.equivalence.provers import states
@@ -22,6 +22,9 @@ from qverdict.simulate.dense import BYTES_PER_AMPLITUDE, Branch
 from qverdict.simulate.matrices import inverse
 
 _FEW_GATES = 4000
+_MOST_TRIALS = 2000
+_LEAST_SECONDS = 4e-10
+"""For one gate on one entry of a unitary, on a fast machine."""
 
 
 @dataclass(frozen=True)
@@ -69,6 +72,8 @@ class Dense:
             except NotApplicableError:
                 if not fits:
                     raise
+        if _LEAST_SECONDS * (part.problem.size << size) > budget.remaining:
+            raise NotApplicableError("trial inputs agree, and the whole matrix would run out of time")
         return _unitaries(part, budget) if problem.static else _channels(part.problem, budget)
 
 
@@ -146,17 +151,22 @@ def _channels(problem: Problem, budget: Budget) -> Finding:
     worst = int(np.argmax(np.linalg.norm(by_input, axis=1)))
     basis = {wire: str(worst >> k & 1) for k, wire in enumerate(free)}
     trials = [basis, *(basis | {wire: letter} for letter in "+r" for wire in free)]
-    trials += islice(trial_inputs(free), 12)
-    quiet = replace(problem, explain=False)
-    moved = [states.on_input(compare_from_zero, quiet, trial, budget).lower for trial in trials]
-    lower = max(*moved, total / 2 ** len(free) - error)
+    best, most = basis, 0.0
+    for count, trial in enumerate(chain(trials, islice(trial_inputs(free), _MOST_TRIALS))):
+        if count >= len(trials) + 8 and most > 1e-12:
+            break
+        budget.check_time()
+        start = vector("".join(trial.values()))
+        far = sum(distances.trace_distance(sector.on_input(start)) for sector in sectors)
+        if far > 1.1 * most:
+            best, most = trial, far
+    lower = max(most, total / 2 ** len(free)) - error
     if lower > problem.tolerance and len(free) > 8:
         upper = total
     else:
         upper = float(np.linalg.eigvalsh(by_input @ by_input.conj().T)[-1]) / 2
     evidence = None
     if problem.explain and lower > problem.tolerance:
-        best = next(t for t, far in zip(trials, moved, strict=True) if far >= 0.9 * max(moved))
         shown = states.on_input(compare_from_zero, replace(problem, tolerance=0), best, budget)
         evidence = shown.evidence
-    return Finding(lower=lower, upper=min(1.0, upper + error), evidence=evidence)
+    return Finding(lower=max(0.0, lower), upper=min(1.0, upper + error), evidence=evidence)

@@ -11,8 +11,8 @@ from qverdict.equivalence.finding import Finding, NotApplicableError, rounding
 from qverdict.equivalence.leftovers import Leftover, lower_bound, upper_bound
 from qverdict.equivalence.options import Equivalence
 from qverdict.equivalence.problem import Problem
-from qverdict.equivalence.residual import EDITED, GOLDEN, Cluster, Residual, off_identity
-from qverdict.equivalence.zipper import WIDEST_CLUSTER, zip_into
+from qverdict.equivalence.residual import EDITED, GOLDEN, WIDEST_CLUSTER, Cluster, Residual, off_identity
+from qverdict.equivalence.zipper import zip_together
 from qverdict.simulate.fuse import Block
 from qverdict.simulate.matrices import is_unitary, matrix
 
@@ -59,7 +59,9 @@ def _attempt(problem: Problem, budget: Budget) -> Finding:
             found = lower_bound(leftovers, sweep.golden, sweep.edited, error, budget)
             if found.lower > problem.tolerance:
                 # The unitaries differ, which says nothing yet about inputs with a fixed zero.
-                return Finding(upper=upper) if problem.has_spares else replace(found, upper=upper)
+                if problem.has_spares:
+                    return Finding(upper=upper, other_inputs_differ=True)
+                return replace(found, upper=upper)
     return Finding(upper=upper)
 
 
@@ -78,7 +80,7 @@ class _Sweep:
             old = [problem.golden[i] for i in run.old]
             if not run.equal:
                 new = [problem.edited[j] for j in run.new]
-                zip_into(self.residual, old, new, budget)
+                self.residual = zip_together(self.residual, old, new, budget)
                 self.golden += old
                 self.edited += new
                 continue

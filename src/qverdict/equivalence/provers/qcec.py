@@ -20,6 +20,8 @@ from qverdict.isolate import isolated
 from qverdict.simulate.reversible import as_flip
 from qverdict.simulate.swaps import renamed
 
+_HINT_SECONDS = 5.0
+
 
 @dataclass(frozen=True)
 class Qcec:
@@ -33,6 +35,7 @@ class Qcec:
         part = cut(problem).problem
         flips = map(as_flip, chain(*part.sides))
         exact = all(flip is not None and not flip.phased for flip in flips)
+        budget = budget if exact else budget.part(at_most=_HINT_SECONDS)
         answer = isolated(_verify, part, exact, budget=budget, contain=True)
         if exact and answer == "equivalent" and problem.readouts[0] == problem.readouts[1]:
             return Finding(upper=0.0, phase=0.0)

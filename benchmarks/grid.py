@@ -1,0 +1,175 @@
+"""Decide edits of MQT Bench circuits at 12 to 100 qubits, beside MQT QCEC in the same run.
+
+Run: python benchmarks/grid.py [--no-qcec] [--only FAMILY] [-v]
+Exits with 1 if a verdict of qverdict's is wrong.
+"""
+
+import argparse
+import multiprocessing
+import statistics
+import sys
+import time
+from collections import defaultdict
+from multiprocessing.connection import Connection
+from typing import NamedTuple
+
+import numpy as np
+from grid_cases import CIRCUITS, LOCAL_EDITS, Case, edits, golden_circuit, transpiled
+from qiskit import QuantumCircuit, transpile
+from qiskit_aer import AerSimulator
+
+import qverdict as qv
+
+LIMIT = 10.0
+SIMULATED = 20
+
+
+class Answer(NamedTuple):
+    outcome: str
+    seconds: float
+
+
+class Qcec:
+    """QCEC with its defaults, in a warm process that is replaced when it overruns."""
+
+    def __init__(self) -> None:
+        self.timed_out: set[tuple[str, str]] = set()
+        self._start()
+
+    def _start(self) -> None:
+        context = multiprocessing.get_context("spawn")
+        self.pipe, far = context.Pipe()
+        self.process = context.Process(target=_serve, args=(far,), daemon=True)
+        self.process.start()
+        self.pipe.recv()
+
+    def ask(self, family: str, golden: QuantumCircuit, case: Case) -> tuple[bool | None, float]:
+        if (family, case.kind) not in self.timed_out:
+            self.pipe.send((golden, case.edited))
+            self.pipe.recv()
+            if self.pipe.poll(LIMIT):
+                return self.pipe.recv()
+            self.process.kill()
+            self.process.join()
+            self._start()
+            self.timed_out.add((family, case.kind))
+        return None, LIMIT
+
+
+def _serve(pipe: Connection) -> None:
+    from mqt import qcec
+
+    warm = golden_circuit("ghz", 3)
+    qcec.verify(warm, warm)
+    pipe.send("ready")
+    while True:
+        golden, edited = pipe.recv()
+        pipe.send("started")
+        start = time.perf_counter()
+        answer = qcec.verify(golden, edited).equivalence.name
+        seconds = time.perf_counter() - start
+        same = answer.startswith("equivalent")
+        pipe.send((True if same else False if answer == "not_equivalent" else None, seconds))
+
+
+def aer_distance(golden: QuantumCircuit, edited: QuantumCircuit, *, scramble: bool) -> float:
+    """Return the trace distance of the two states, from zero or from a random product state."""
+    width = golden.num_qubits
+    start = QuantumCircuit(width)
+    for qubit, angles in enumerate(np.random.default_rng(0).uniform(0, 6, (width, 3)) * scramble):
+        start.u(*angles, qubit)
+    simulator = AerSimulator(method="statevector", enable_truncation=False)
+    states = []
+    for circuit in (golden, edited):
+        run = transpile(start.compose(circuit), basis_gates=["u", "cx", "ccx"], optimization_level=0)
+        run.save_statevector()
+        state = np.asarray(simulator.run(run).result().get_statevector()).reshape((2,) * width)
+        ends = circuit.layout.final_index_layout() if circuit.layout else range(width)
+        states.append(state.transpose([width - 1 - q for q in ends]).ravel())
+    a, b = states
+    return float(np.linalg.norm(b - np.vdot(a, b) * a))
+
+
+def expected(golden: QuantumCircuit, case: Case, mode: str) -> bool | None:
+    if case.same or (case.same is False and (mode == "unitary" or case.kind.startswith("transp"))):
+        return case.same
+    if golden.num_qubits <= SIMULATED:
+        return aer_distance(golden, case.edited, scramble=mode == "unitary") <= case.tolerance
+    return {"two bugs": False, "transpiled": True}.get(case.kind)
+
+
+def graded(same: bool | None, truth: bool | None, seconds: float) -> Answer:
+    if same is None:
+        return Answer("undecided", seconds)
+    return Answer("wrong" if truth not in (None, same) else "right", seconds)
+
+
+def ours(golden: QuantumCircuit, case: Case, mode: str, label: str, verbose: bool) -> Answer:
+    start = time.perf_counter()
+    report = qv.compare(
+        golden, case.edited, equivalence=mode, logic_tol=case.tolerance, noise=False, timeout=LIMIT
+    )
+    seconds = time.perf_counter() - start
+    same = None if report.verdict == qv.Verdict.INCONCLUSIVE else bool(report)
+    answer = graded(same, expected(golden, case, mode), seconds)
+    if verbose or answer.outcome != "right":
+        what = f"{label} {case.kind}, {mode}: {report.verdict} by {report.method}"
+        print(f"{what} in {seconds:.3f} s, {answer.outcome}", file=sys.stderr)
+    return answer
+
+
+def summary(answers: list[Answer]) -> str:
+    if not answers:
+        return "not run"
+    counts = [sum(a.outcome == outcome for a in answers) for outcome in ("right", "wrong")]
+    total = sum(answer.seconds for answer in answers)
+    return f"{counts[0]}/{len(answers)} right, {counts[1]} wrong, {total:.2f} s"
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--no-qcec", action="store_true")
+    parser.add_argument("--only", help="one family of circuits")
+    parser.add_argument("--seed", default="0")
+    parser.add_argument("-v", action="store_true")
+    args = parser.parse_args()
+
+    peer = None if args.no_qcec else Qcec()
+    warm = golden_circuit("ghz", 14)
+    for case in edits(warm, ""):
+        qv.compare(warm, case.edited, noise=False)
+    results: dict[tuple[str, str], list[Answer]] = defaultdict(list)
+    for family, width in CIRCUITS:
+        if args.only not in (None, family):
+            continue
+        golden, label = golden_circuit(family, width), f"{family} {width}"
+        for case in (*edits(golden, label + args.seed), *transpiled(golden)):
+            routed = case.kind.startswith("transpiled")
+            for mode in ("state",) if routed else ("unitary", "state"):
+                results[case.kind, mode].append(ours(golden, case, mode, label, args.v))
+            if peer:
+                same, seconds = peer.ask(family, golden, case)
+                truth = expected(golden, case, "state" if routed else "unitary")
+                results[case.kind, "qcec"].append(graded(same, truth, seconds))
+
+    print("| Edit | qverdict, `unitary` | qverdict, `state` | MQT QCEC |\n|---|---|---|---|")
+    for kind in dict.fromkeys(kind for kind, _ in results):
+        cells = (summary(results[kind, column]) for column in ("unitary", "state", "qcec"))
+        print(f"| {kind} | {' | '.join(cells)} |")
+    if peer:
+        mine, theirs = (
+            [answer for kind in LOCAL_EDITS for answer in results[kind, column]]
+            for column in ("unitary", "qcec")
+        )
+        totals = [sum(answer.seconds for answer in side) for side in (mine, theirs)]
+        print(f"\n{len(mine)} local edits: {totals[0]:.2f} s against QCEC's {totals[1]:.0f} s,")
+        print(f"{totals[1] / totals[0]:.0f} times less.")
+        both = [(a, b) for a, b in zip(mine, theirs, strict=True) if b.outcome != "undecided"]
+        a, b = (1000 * statistics.median(pair[k].seconds for pair in both) for k in (0, 1))
+        print(f"Median of the {len(both)} that QCEC answers: {a:.1f} ms against {b:.1f} ms.")
+    own = (answer for (_, column), row in results.items() if column != "qcec" for answer in row)
+    return int(any(answer.outcome == "wrong" for answer in own))
+
+
+if __name__ == "__main__":
+    sys.exit(main())
