@@ -1,0 +1,5 @@
+"""IonQ's cloud simulator, through qiskit-ionq."""
+
+from qverdict.noise.backends.ionq.backend import IonQBackend
+
+__all__ = ["IonQBackend"]

@@ -1,0 +1,47 @@
+"""Turn a program into the Qiskit circuit that qiskit-ionq sends."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from qiskit import QuantumCircuit
+from qiskit_ionq import GPI2Gate, GPIGate, MSGate, ZZGate
+
+from qverdict.circuit import Op
+from qverdict.noise.backends.ionq.abstract import to_abstract
+from qverdict.noise.backends.ionq.native import Entangler, to_native
+from qverdict.noise.backends.ionq.program import Program
+
+FENCE_ANGLE = 0.01
+"""Radians: meant to be too large for a compiler to drop, yet it flips 1 qubit in 40,000."""
+
+_NATIVE = {"gpi": GPIGate, "gpi2": GPI2Gate, "ms": MSGate, "zz": ZZGate}
+
+
+def encode(program: Program, entangler: Entangler | None) -> Any | None:
+    """Use the abstract gates if there is no `entangler`. Return None if there is no gate to run."""
+    circuit = QuantumCircuit(program.width, program.width, name="qverdict")
+    if entangler:
+        for name, qubits, turns in to_native(program.gates, entangler)[0]:
+            circuit.append(_NATIVE[name](*turns), qubits, copy=False)
+    else:
+        for gate in to_abstract(_fenced(program)):
+            getattr(circuit, gate.name)(*gate.params, *gate.qubits)
+    if not circuit.data:
+        return None
+    circuit.measure(range(program.width), range(program.width))
+    return circuit
+
+
+def _fenced(program: Program) -> tuple[Op, ...]:
+    """Put a slight turn of each qubit between the halves of an echo.
+
+    Barriers do not reach IonQ, whose compiler would otherwise cancel one half against the other
+    and make every circuit look free of noise.
+    """
+    outward = program.outward
+    if outward is None:
+        return program.gates
+    busy = sorted({qubit for gate in outward.gates for qubit in gate.qubits})
+    fence = [Op(axis, (qubit,), (FENCE_ANGLE,)) for qubit in busy for axis in ("ry", "rz")]
+    return (*outward.gates, *fence, *program.gates[len(outward.gates) :])
