@@ -18,7 +18,7 @@ from qverdict.noise.backends.ionq import IonQBackend
 from qverdict.noise.backends.ionq.crosscheck import disagreement
 from qverdict.noise.backends.ionq.program import Program
 from qverdict.noise.backends.protocol import BackendError, UnsupportedCircuitError
-from qverdict.simulate.matrices import inverse
+from qverdict.noise.sampled.body import inverse
 
 BOTH_GATE_SETS = pytest.mark.parametrize("native", [False, True], ids=["abstract", "native"])
 LOPSIDED = [Op("x", (0,)), Op("ry", (1,), (0.7,)), Op("cx", (1, 2)), Op("rx", (2,), (0.1,))]
@@ -110,7 +110,7 @@ def test_a_long_list_is_split_into_batches_and_keeps_its_order(service):
 
 
 def test_the_compiler_would_cancel_a_whole_echo(service):
-    """Why the next test matters: an inverse that is spelt out gets no fence, and vanishes."""
+    """Why the next test matters: with no barrier there is no fence, and all of it vanishes."""
     assert run([circuit(4, GHZ + GHZ[::-1], range(4))], shots=50_000).counts == [[{0: 50_000}]]
 
 

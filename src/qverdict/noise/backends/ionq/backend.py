@@ -79,7 +79,7 @@ class IonQBackend(Backend):
 
     def compile(self, circuits: Sequence[Circuit], budget: Budget) -> Compiled:
         for circuit in circuits:
-            self._program(circuit)  # a refusal names the user's own line
+            self._program(circuit)  # refuse it before any work is spent on it
         return Compiled(circuits, () if self.native else (_MAY_OPTIMISE,))
 
     def usage(self, circuits: int, *, shots: int, seeds: int) -> Usage:
@@ -137,7 +137,7 @@ class IonQBackend(Backend):
 
     def _crosscheck(self, programs: Sequence[Program], jobs: Jobs, budget: Budget) -> list[str]:
         # A whole echo returns to all zeros under almost any fault, so its first half is checked.
-        halves = dict.fromkeys(one.outward or one._replace(readings=()) for one in programs)
+        halves = dict.fromkeys(one.outward for one in programs)
         checked = list(filter(crosscheck.affordable, halves))
         doubts = []
         try:

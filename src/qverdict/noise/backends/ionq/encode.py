@@ -39,9 +39,8 @@ def _fenced(program: Program) -> tuple[Op, ...]:
     Barriers do not reach IonQ, whose compiler would otherwise cancel one half against the other
     and make every circuit look free of noise.
     """
-    outward = program.outward
-    if outward is None:
+    if not program.echo:
         return program.gates
-    busy = sorted({qubit for gate in outward.gates for qubit in gate.qubits})
-    fence = [Op(axis, (qubit,), (FENCE_ANGLE,)) for qubit in busy for axis in ("ry", "rz")]
-    return (*outward.gates, *fence, *program.gates[len(outward.gates) :])
+    half = len(program.gates) // 2
+    fence = [Op(axis, (q,), (FENCE_ANGLE,)) for q in range(program.width) for axis in ("ry", "rz")]
+    return (*program.gates[:half], *fence, *program.gates[half:])

@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from qverdict.circuit import Circuit, Op
 from qverdict.noise.backends.protocol import Counts, UnsupportedCircuitError
 from qverdict.simulate.finals import split_final_measurements
 from qverdict.simulate.flatten import flatten
-from qverdict.simulate.matrices import inverse, is_unitary
+from qverdict.simulate.matrices import is_unitary
 
 MAX_GATES = 150_000
 
@@ -29,13 +29,13 @@ class Program(NamedTuple):
     width: int
     gates: tuple[Op, ...]
     readings: tuple[tuple[int, int], ...] = ()
+    echo: bool = False
+    """Whether the second half of the gates is there to undo the first."""
 
     @property
-    def outward(self) -> Program | None:
-        """The first half, if this is an echo: some gates and then their inverse."""
-        half = self.gates[: len(self.gates) // 2]
-        echoes = half and self.gates == (*half, *inverse(half))
-        return Program(self.width, half) if echoes else None
+    def outward(self) -> Program:
+        """The gates alone; of an echo, only the first half."""
+        return Program(self.width, self.gates[: len(self.gates) // 2] if self.echo else self.gates)
 
     def read(self, outcomes: Mapping[int, int]) -> Counts:
         """Turn counts of the qubits' values into counts of the bits' values."""
@@ -82,4 +82,12 @@ def program_of(circuit: Circuit, model: str, widest: int) -> Program:
             for g in gates
         ),
         tuple((place[op.qubits[0]], op.bits[0]) for op in finals if op.qubits[0] in place),
+        _is_echo(circuit, gates),
     )
+
+
+def _is_echo(circuit: Circuit, gates: Sequence[Op]) -> bool:
+    """An echo has a single barrier, and runs the same gates backwards after it."""
+    barriers = sum(op.name == "barrier" for op in circuit.ops)
+    unsigned = [(gate.name, gate.qubits, gate.params, gate.controls) for gate in gates]
+    return barriers == 1 and len(gates) % 2 == 0 and unsigned == unsigned[::-1]
