@@ -1,0 +1,1 @@
+"""The mutant benchmark: our verdicts and three simpler tests, against Qiskit."""

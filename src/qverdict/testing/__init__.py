@@ -1,0 +1,1 @@
+"""Tools for testing circuits, and for testing their tests."""
