@@ -81,7 +81,9 @@ def aer_distance(golden: QuantumCircuit, edited: QuantumCircuit, *, scramble: bo
     simulator = AerSimulator(method="statevector", enable_truncation=False)
     states = []
     for circuit in (golden, edited):
-        run = transpile(start.compose(circuit), basis_gates=["u", "cx", "ccx"], optimization_level=0)
+        run = transpile(
+            start.compose(circuit), basis_gates=["u", "cx", "ccx"], optimization_level=0
+        )
         run.save_statevector()
         state = np.asarray(simulator.run(run).result().get_statevector()).reshape((2,) * width)
         ends = circuit.layout.final_index_layout() if circuit.layout else range(width)

@@ -57,7 +57,9 @@ def main() -> None:
                 verdict, seconds, memory = measure(folder, mode, at + 1)
                 base = first.setdefault(mode, (seconds, memory))
                 growth = f"{seconds / base[0]:.1f} in time, {memory / base[1]:.1f} in memory"
-                print(f"| {count:,} | {mode} | {verdict} | {seconds:.1f} | {memory:.0f} | {growth} |")
+                print(
+                    f"| {count:,} | {mode} | {verdict} | {seconds:.1f} | {memory:.0f} | {growth} |"
+                )
 
 
 if __name__ == "__main__":

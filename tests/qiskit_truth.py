@@ -51,7 +51,9 @@ def _run(steps, found, qubits, bits):
                     result.append((value, state))
                 for block in blocks:
                     inner_qubits = dict(zip(block.qubits, at, strict=True))
-                    inner_bits = {b: bits[o] for b, o in zip(block.clbits, step.clbits, strict=True)}
+                    inner_bits = {
+                        b: bits[o] for b, o in zip(block.clbits, step.clbits, strict=True)
+                    }
                     result += _run(block.data, [(value, state)], inner_qubits, inner_bits)
             found = result
         elif step.name != "barrier":
@@ -75,7 +77,9 @@ def joint_distance(a, b):
     """Return the trace distance of two lists of branches."""
     total = 0.0
     for value in {value for value, _ in a + b}:
-        columns = [(sign, s.data) for sign, side in ((1, a), (-1, b)) for v, s in side if v == value]
+        columns = [
+            (sign, s.data) for sign, side in ((1, a), (-1, b)) for v, s in side if v == value
+        ]
         r = np.linalg.qr(np.array([data for _, data in columns]).T, mode="r")
         signs = np.array([sign for sign, _ in columns])
         total += np.abs(np.linalg.eigvalsh((r * signs) @ r.conj().T)).sum() / 2
@@ -170,9 +174,15 @@ def _counts(value, pattern, parity):
 
 def assert_witness_holds(witness, golden, edited):
     assert witness is not None
-    a, b = replay(witness, golden, golden, edited=False), replay(witness, edited, golden, edited=True)
+    a, b = (
+        replay(witness, golden, golden, edited=False),
+        replay(witness, edited, golden, edited=True),
+    )
     gap = abs(witness.golden - witness.edited)
     assert gap > 0, witness
     slack = min(gap / 10, 1e-5) + 1e-15
     assert abs(a - witness.golden) < slack, (a, witness)
-    assert b > witness.edited - slack if witness.at_least else abs(b - witness.edited) < slack, (b, witness)
+    assert b > witness.edited - slack if witness.at_least else abs(b - witness.edited) < slack, (
+        b,
+        witness,
+    )

@@ -10,6 +10,7 @@ FAMILIES = {
     "general": [*CLIFFORD, "t", "rx", "ry", "rz", "u", "cp", "crx", "rzz", "ccx", "cswap", "mcx"],
     "sparse": ["h", "rz", "ry", "rx", "cz", "rzz", "cx", "t"],
     "clifford": CLIFFORD,
+    "clifford, any edit": CLIFFORD,
     "reversible": ["x", "x", "cx", "ccx", "swap", "cswap", "mcx"],
     "dynamic": [*CLIFFORD, "ry", "t", "measure", "measure", "reset", "if", "if"],
     "dynamic clifford": [*CLIFFORD, "h", "measure", "measure", "reset", "if", "if"],
@@ -40,7 +41,9 @@ def edit(rng, steps, family, width):
     """Make one edit in place. Some kinds are harmless, and some are far below shot noise."""
     at = rng.randrange(len(steps))
     step = steps[at]
-    kind = rng.choice(["delete", "insert", "replace", "move", "pair", "pair", "lower", "lower", "tiny"])
+    kind = rng.choice(
+        ["delete", "insert", "replace", "move", "pair", "pair", "lower", "lower", "tiny"]
+    )
     if kind == "delete":
         del steps[at]
     elif kind in ("insert", "replace"):
@@ -55,8 +58,12 @@ def edit(rng, steps, family, width):
     elif kind == "lower" and step[0] == "gate" and family != "reversible":
         alone = QuantumCircuit(width)
         alone.append(*step[1:])
-        low = transpile(alone, basis_gates=["rz", "sx", "cx"], optimization_level=0, qubits_initially_zero=False)
-        steps[at : at + 1] = [("gate", s.operation, [low.find_bit(q).index for q in s.qubits]) for s in low.data]
+        low = transpile(
+            alone, basis_gates=["rz", "sx", "cx"], optimization_level=0, qubits_initially_zero=False
+        )
+        steps[at : at + 1] = [
+            ("gate", s.operation, [low.find_bit(q).index for q in s.qubits]) for s in low.data
+        ]
     elif kind == "tiny" and family in ("general", "sparse", "dynamic"):
         gate = _STANDARD[rng.choice(["rx", "rz"])].base_class(rng.choice([1e-8, 5e-7, 1e-5, 1e-3]))
         steps.insert(at, ("gate", gate, [rng.randrange(width)]))
@@ -88,6 +95,6 @@ def random_pair(rng, family):
     steps = [random_step(rng, family, width) for _ in range(rng.randint(6, 22))]
     edited = list(steps)
     for _ in range(rng.choice([1, 1, 2, 3])):
-        edit(rng, edited, family, width)
+        edit(rng, edited, "sparse" if "any edit" in family else family, width)
     measured = rng.choice([range(width), range(width), range(width - 1)])
     return build(steps, width, measured), build(edited, width, measured)

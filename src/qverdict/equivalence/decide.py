@@ -26,17 +26,18 @@ class Turn(NamedTuple):
     prover: Prover
     share: float
     """The part of the remaining time that it may use."""
+    seconds: float = math.inf
     slow: bool = False
     """Not worth trying for a question that the user did not ask."""
     when: Callable[[Problem, Finding], bool] = lambda problem, known: True
 
 
 TURNS: Sequence[Turn] = (
-    Turn(Dense(14, whole=True), 0.1),
+    Turn(Dense(14, whole=True), 0.1, seconds=2),
     Turn(Reversible(), 0.5),
     Turn(Local(), 0.8),
     Turn(Stabilizer(), 0.8),
-    Turn(Dense(18), 0.2),
+    Turn(Dense(18), 0.2, seconds=2),
     Turn(MatrixProduct(16), 0.5, when=lambda problem, known: known.other_inputs_differ),
     Turn(Blocks(), 0.5),
     Turn(MatrixProduct(48), 0.6),
@@ -67,7 +68,7 @@ def decide(
         started = time.perf_counter()
         finding = None
         try:
-            finding = turn.prover.attempt(problem, budget.part(turn.share))
+            finding = turn.prover.attempt(problem, budget.part(turn.share, at_most=turn.seconds))
             finding = _counting_phase(finding, problem) if problem.global_phase else finding
             outcome = _outcome(finding, problem.tolerance)
         except (NotApplicableError, OutOfBudgetError) as reason:

@@ -166,10 +166,8 @@ class _Judge:
             self.notes.append(
                 "Z-basis counts are the same, so --equivalence outcomes accepts this edit."
             )
-        if decision.finding.upper < 0.01:
-            step = 10 ** math.floor(math.log10(decision.finding.upper))
-            enough = (math.floor(decision.finding.upper / step + 0.01) + 1) * step
-            self.notes.append(f"The difference is small: --logic-tol {enough:.1g} would accept it.")
+        if remedy := _accepting(decision.finding.upper):
+            self.notes.append(remedy)
 
     def _outcomes_differ(self, settled: Settled) -> bool:
         """Say whether the evidence in hand already shows different counts."""
@@ -203,9 +201,8 @@ class _Judge:
         finding = settled.decision.finding
         if finding.upper < 1:
             self.notes.append(
-                f"The distance is between {finding.lower:.3g} and {finding.upper:.3g}, "
-                f"and the tolerance is {self.options.tolerance:g}. A --logic-tol outside that "
-                "range settles it."
+                f"The distance is between {finding.lower:.3g} and {finding.upper:.3g}, and the "
+                f"tolerance is {self.options.tolerance:g}. {_accepting(finding.upper)}".rstrip()
             )
         if finding.hint:
             self.notes.append(f"{finding.hint}.")
@@ -219,6 +216,15 @@ class _Judge:
             options.append("--equivalence unitary")
         options.append("checking a smaller part of the edit")
         self.notes.append(f"What may settle it: {', or '.join(options)}. -v shows what was tried.")
+
+
+def _accepting(distance: float) -> str:
+    """Name the round tolerance that accepts a small distance."""
+    if not 0 < distance < 0.01:
+        return ""
+    step = 10 ** math.floor(math.log10(distance))
+    enough = (math.floor(distance / step + 0.01) + 1) * step
+    return f"The difference is small: --logic-tol {enough:.1g} would accept it."
 
 
 def _distance(decision: Decision) -> tuple[float | None, Literal["exact", "upper", "lower"]]:

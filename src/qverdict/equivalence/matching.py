@@ -5,14 +5,19 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
+from qverdict.budget import Budget
 from qverdict.circuit import Circuit, Expr, Layout, Op
 from qverdict.circuit.expr import substitute
 from qverdict.equivalence.options import Equivalence, LogicOptions
-from qverdict.equivalence.problem import Problem, used
+from qverdict.equivalence.problem import Problem
+from qverdict.equivalence.residual import Residual
+from qverdict.equivalence.steps import Swap, steps_of
+from qverdict.simulate.dense import STATES
 from qverdict.simulate.finals import split_final_measurements
 from qverdict.simulate.flatten import flatten
-from qverdict.simulate.matrices import is_unitary
-from qverdict.simulate.swaps import follow_swaps, renamed, swaps_for
+from qverdict.simulate.fuse import Block
+from qverdict.simulate.matrices import Array, is_unitary
+from qverdict.simulate.swaps import renamed, swaps_for
 
 _FIRST_COPY = -(2**41)
 
@@ -106,8 +111,18 @@ class _Side:
 
     def active(self) -> tuple[set[int], dict[int, int]]:
         """Return the qubits that end with more than a swapped zero, and where each began."""
-        ops, holder = follow_swaps(self.ops)
-        busy = used(ops)
+        holder: dict[int, int] = {}
+        busy: set[int] = set()
+        lone: dict[int, Array] = {}
+        for step in steps_of(self.ops, Residual(1e-6, permute=True), Budget()):
+            qubits = [holder.get(q, q) for q in step.qubits]
+            if isinstance(step, Swap):
+                holder.update(zip(step.qubits, qubits[::-1], strict=True))
+            elif isinstance(step, Block) and len(qubits) == 1:
+                lone[qubits[0]] = step.matrix @ lone.get(qubits[0], STATES["0"])
+            else:
+                busy.update(qubits)
+        busy.update(qubit for qubit, state in lone.items() if abs(state[1]) > 1e-6)
         return {q for q in range(self.width) if holder.get(q, q) in busy}, holder
 
 

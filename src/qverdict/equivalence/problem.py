@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from itertools import chain
+from itertools import chain, takewhile
 from operator import itemgetter
 
 from qverdict.circuit import Op
@@ -84,8 +84,11 @@ class Problem:
             sides.append(ops)
         return replace(self, golden=sides[0], edited=sides[1])
 
-    def with_mode(self, mode: Equivalence) -> Problem:
-        return replace(self, mode=mode)
+
+def shared_start(golden: Sequence[Op], edited: Sequence[Op]) -> int:
+    """Return how many plain gates both lists begin with, so that they can be simulated once."""
+    pairs = zip(golden, edited, strict=False)
+    return sum(1 for _ in takewhile(lambda p: is_unitary(p[0]) and p[0][:7] == p[1][:7], pairs))
 
 
 def used(ops: Iterable[Op]) -> set[int]:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import replace
 from typing import NamedTuple
+from weakref import WeakKeyDictionary
 
 from qverdict.circuit import Op
 from qverdict.equivalence.problem import Problem
@@ -20,6 +21,9 @@ class Cut(NamedTuple):
     """Control wires that were taken out, and the input that stands in for them."""
 
 
+_CUTS: WeakKeyDictionary[Problem, Cut] = WeakKeyDictionary()
+
+
 def cut(problem: Problem) -> Cut:
     """Cancel the shared ends of the dependency graphs, with or without swaps followed.
 
@@ -27,13 +31,20 @@ def cut(problem: Problem) -> Cut:
     """
     if not problem.static:
         return Cut(problem.routed)
-    plain = _cut(problem)
-    if len(plain.problem.wires) <= 8 or problem.routed is problem:
-        return plain
-    return min(plain, _cut(problem.routed), key=lambda c: (len(c.problem.wires), c.problem.size))
+    if problem not in _CUTS:
+        cuts = [_cut(problem)]
+        if len(cuts[0].problem.wires) > 8 and problem.routed is not problem:
+            cuts.append(_cut(problem.routed))
+        _CUTS[problem] = min(cuts, key=lambda c: (len(c.problem.wires), c.problem.size))
+    return _CUTS[problem]
 
 
-def _cut(problem: Problem) -> Cut:
+def window(problem: Problem) -> Cut:
+    """Return only what lies between the edits, and their light cone as `before`."""
+    return _cut(problem, start=True)
+
+
+def _cut(problem: Problem, *, start: bool = False) -> Cut:
     golden, edited = problem.sides
     cone: set[int] = set()
     steps: list[tuple[Op | None, Op | None]] = []
@@ -48,18 +59,19 @@ def _cut(problem: Problem) -> Cut:
     steps.reverse()
 
     before: list[Op] = []
-    if cone <= problem.inputs:
-        reached: set[int] = set()
-        middle = []
-        for old, new in steps:
-            if old is not None and old is new and reached.isdisjoint(old.qubits):
-                before.append(old)
-            else:
-                middle.append((old, new))
-                reached.update(*(op.qubits for op in (old, new) if op is not None))
-        steps = middle
-    a, b = ([op for step in steps if (op := step[side]) is not None] for side in (0, 1))
-    return Cut(replace(problem, golden=a, edited=b), before)
+    sides: tuple[list[Op], list[Op]] = ([], [])
+    reached: set[int] = set()
+    for old, new in steps:
+        if old is not None and old is new and reached.isdisjoint(old.qubits):
+            before.append(old)
+            continue
+        for side, op in zip(sides, (old, new), strict=True):
+            if op is not None:
+                side.append(op)
+                reached.update(op.qubits)
+    if start or cone <= problem.inputs:
+        return Cut(replace(problem, golden=sides[0], edited=sides[1]), before)
+    return Cut(replace(problem, golden=before + sides[0], edited=before + sides[1]))
 
 
 def backward_cone(latest_first: Iterable[Op], cone: set[int]) -> list[Op]:

@@ -9,7 +9,6 @@ from typing import NamedTuple
 from qverdict.budget import Budget
 from qverdict.circuit import Op
 from qverdict.circuit.wires import wires
-from qverdict.equivalence.finding import NotApplicableError
 from qverdict.equivalence.residual import WIDEST_CLUSTER, Residual, factor
 from qverdict.simulate.fuse import Block, fuse
 from qverdict.simulate.matrices import NOT_GATES, is_unitary, matrix
@@ -20,7 +19,7 @@ class Swap(NamedTuple):
 
 
 class Event(NamedTuple):
-    """What is not a plain gate must meet its twin. Gates under one condition count as one."""
+    """What is not a small plain gate must meet its twin. Gates under one condition count as one."""
 
     qubits: tuple[int, ...]
     ops: tuple[Op, ...]
@@ -37,9 +36,7 @@ def steps_of(ops: Sequence[Op], residual: Residual, budget: Budget) -> Iterator[
     held: Event | None = None
     for step in fuse(ops, 2):
         budget.check_time()
-        if isinstance(step, Op) and is_unitary(step):
-            if len(step.qubits) > WIDEST_CLUSTER:
-                raise NotApplicableError(f"an edited gate acts on {len(step.qubits)} qubits")
+        if isinstance(step, Op) and is_unitary(step) and len(step.qubits) <= WIDEST_CLUSTER:
             step = Block(step.qubits, matrix(step))
         if held is not None:
             qubits = tuple(dict.fromkeys(held.qubits + step.qubits))
@@ -53,7 +50,7 @@ def steps_of(ops: Sequence[Op], residual: Residual, budget: Budget) -> Iterator[
                 held = None
         if isinstance(step, Block):
             yield from _unswapped(step, residual) if residual.permute else (step,)
-        elif step.name in NOT_GATES:
+        elif step.name in NOT_GATES or step.condition is None:
             yield Event(step.qubits, (step,))
         else:
             held = Event(step.qubits, (step,))

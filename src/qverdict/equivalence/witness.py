@@ -8,6 +8,7 @@ from dataclasses import replace
 from qverdict.circuit import Circuit, Op, Register
 from qverdict.circuit.circuit import element_name
 from qverdict.equivalence.finding import Evidence
+from qverdict.equivalence.options import Equivalence
 from qverdict.equivalence.reduce import backward_cone
 from qverdict.equivalence.result import Witness
 from qverdict.equivalence.settle import Settled
@@ -37,6 +38,9 @@ class _Wording:
     def witness(self) -> Witness:
         evidence, matching = self.evidence, self.settled.matching
         kind = "probe" if self.settled.basis and evidence.kind == "outcome" else evidence.kind
+        overwritten = not matching.readouts[0].keys().isdisjoint(evidence.bits)
+        if kind == "outcome" and overwritten and self.settled.problem.mode != Equivalence.OUTCOMES:
+            kind = "observable"
         blank = {"observable": "I", "probe": "x"}.get(kind)
         measure = _string(evidence.paulis, self.width, blank) if blank else None
         prepare = self._prepare()
@@ -122,6 +126,8 @@ class _Wording:
                 f"measure in the basis {basis if len(set(basis)) > 1 else basis[0]} and count how "
                 f"often the qubits read {measure}{given and ' and ' + given}. {results}"
             )
+        if not evidence.paulis and not parity:
+            return f"count how often {given} before the final measurements. {results}"
         text = f"measure {measure}"
         if moved != measure and moved and len(moved) <= _LONGEST_STRING:
             text += f" ({moved} on the edited circuit's qubits)"

@@ -52,6 +52,9 @@ class Branch:
         tensor = np.eye(size, dtype=complex).reshape((2,) * len(qubits) + (size, 1))
         return cls(tensor, list(qubits)[::-1], set(), {})
 
+    def copy(self) -> Branch:
+        return Branch(self.tensor.copy("K"), list(self.live), set(self.ones), dict(self.bits))
+
     @property
     def weight(self) -> float:
         return float(np.linalg.norm(self.tensor.ravel("K"))) ** 2

@@ -13,7 +13,7 @@ from qverdict.equivalence.leftovers import Leftover, lower_bound, upper_bound
 from qverdict.equivalence.options import Equivalence
 from qverdict.equivalence.problem import Problem
 from qverdict.equivalence.provers.states import with_echo
-from qverdict.equivalence.reduce import Cut
+from qverdict.equivalence.reduce import Cut, cut
 from qverdict.equivalence.residual import EDITED, GOLDEN, Cluster, Residual, off_identity
 from qverdict.equivalence.zipper import zip_together
 
@@ -36,6 +36,9 @@ def _zipped(problem: Problem, budget: Budget, *, backward: bool) -> tuple[Residu
 
 def _states(problem: Problem, budget: Budget) -> Finding:
     """Work back from the outputs. What is left acts on all zeros, so it may permute them."""
+    cone = cut(problem).problem
+    # Following swaps ahead of the zipper helps only where that lets shared gates cancel.
+    problem = cone if cone.size < 0.9 * problem.routed.size else problem
     residual, error = _zipped(problem, budget, backward=True)
     lost = 0.0
     for cluster in residual.clusters():

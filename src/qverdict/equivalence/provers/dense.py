@@ -12,7 +12,7 @@ from qverdict.equivalence import distances
 from qverdict.equivalence.finding import Finding, NotApplicableError, around, echo, rounding
 from qverdict.equivalence.inputs import telling_input, trial_inputs, vector
 from qverdict.equivalence.options import Equivalence
-from qverdict.equivalence.problem import Problem
+from qverdict.equivalence.problem import Problem, shared_start
 from qverdict.equivalence.provers import states
 from qverdict.equivalence.reduce import Cut, cut, merge_controls, observed
 from qverdict.equivalence.spectrum import distance_from_identity
@@ -73,7 +73,9 @@ class Dense:
                 if not fits:
                     raise
         if _LEAST_SECONDS * (part.problem.size << size) > budget.remaining:
-            raise NotApplicableError("trial inputs agree, and the whole matrix would run out of time")
+            raise NotApplicableError(
+                "trial inputs agree, and the whole matrix would run out of time"
+            )
         return _unitaries(part, budget) if problem.static else _channels(part.problem, budget)
 
 
@@ -93,7 +95,10 @@ def _if_narrow(problem: Problem, budget: Budget) -> Finding:
 def compare_from_zero(problem: Problem, budget: Budget) -> Finding:
     outcomes = problem.mode == Equivalence.OUTCOMES
     bits = sorted(problem.bits.difference(problem.readouts[0] if outcomes else ()))
-    golden, edited = (run(ops, Branch.zeros(), bits, budget) for ops in problem.sides)
+    count = shared_start(*problem.sides)
+    (start,) = run(problem.golden[:count], Branch.zeros(), (), budget).branches
+    golden = run(problem.golden[count:], start.copy(), bits, budget)
+    edited = run(problem.edited[count:], start, bits, budget)
     ends = golden.branches, edited.branches
     error = golden.lost + edited.lost + rounding(problem.size)
     if outcomes:

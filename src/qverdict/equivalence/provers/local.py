@@ -11,7 +11,14 @@ from qverdict.equivalence.finding import Finding, NotApplicableError, rounding
 from qverdict.equivalence.leftovers import Leftover, lower_bound, upper_bound
 from qverdict.equivalence.options import Equivalence
 from qverdict.equivalence.problem import Problem
-from qverdict.equivalence.residual import EDITED, GOLDEN, WIDEST_CLUSTER, Cluster, Residual, off_identity
+from qverdict.equivalence.residual import (
+    EDITED,
+    GOLDEN,
+    WIDEST_CLUSTER,
+    Cluster,
+    Residual,
+    off_identity,
+)
 from qverdict.equivalence.zipper import zip_together
 from qverdict.simulate.fuse import Block
 from qverdict.simulate.matrices import is_unitary, matrix

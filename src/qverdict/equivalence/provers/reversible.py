@@ -18,6 +18,7 @@ _EXHAUSTIVE_INPUTS = 22
 _EXHAUSTIVE_WORK = 2**34
 _LANES = 2048
 _AIMED = 256
+_SHRINK_WORK = 500_000
 
 Values = dict[int, int]
 """For each wire, its value in many basis states: one to a bit of the integer."""
@@ -116,7 +117,9 @@ def _likely_inputs(problem: Problem, sides: Sequence[Sequence[Flip]]) -> Values:
     """Return random inputs, some of them steered so that an edited gate's controls all hold."""
     rng = random.Random(0)
     everywhere = (1 << _LANES) - 1
-    values = {wire: rng.getrandbits(_LANES) for wire in problem.wires}
+    # Of the two lanes aimed at each gate, the first has nothing else set.
+    noisy = everywhere ^ int("01" * 2 * _AIMED, 2)
+    values = {wire: rng.getrandbits(_LANES) & noisy for wire in problem.wires}
     for side, flips in enumerate(sides):
         edits = [k for r in problem.runs if not r.equal for k in (r.old, r.new)[side]]
         aimed = sorted(edits, key=lambda k: -len(flips[k].controls))[:_AIMED]
@@ -129,18 +132,19 @@ def _likely_inputs(problem: Problem, sides: Sequence[Sequence[Flip]]) -> Values:
 
 
 def _shrunk(sides: Sequence[Sequence[Flip]], state: Values, budget: Budget) -> Values:
-    """Clear as many input bits as a few rounds of random trials allow."""
-    rng = random.Random(0)
-    count = 256
-    for _ in range(min(12, 400_000 // (len(sides[0]) + 1))):
+    """Clear input bits, trying long stretches first, for as long as the circuits disagree."""
+    for _ in range(_SHRINK_WORK // (len(sides[0]) + len(state))):
         budget.check_time()
         ones = [wire for wire, value in state.items() if value]
-        inputs = {wire: rng.getrandbits(count) for wire in ones}
-        for n, wire in enumerate(ones):
-            # The upper half of the lanes clears one bit each, where clearing half is too much.
-            inputs[wire] |= ((1 << count) - (1 << count // 2)) ^ (1 << count - 1 - n % (count // 2))
-        failing = _disagreements(sides, inputs, count)
-        if not ones or not failing:
+        # Each lane clears one stretch of the set bits: all, a half, a quarter, and so on.
+        cleared, count = dict.fromkeys(ones, 0), 0
+        for level in range(len(ones).bit_length(), -1, -1):
+            for n, wire in enumerate(ones):
+                cleared[wire] |= 1 << count + (n >> level)
+            count += (len(ones) - 1 >> level) + 1
+        inputs = {wire: (1 << count) - 1 ^ lanes for wire, lanes in cleared.items()}
+        failing = _disagreements(sides, inputs, count) if ones else 0
+        if not failing:
             break
         state = _lane(inputs, _lowest(failing))
     return state

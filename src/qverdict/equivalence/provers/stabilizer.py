@@ -7,19 +7,22 @@ import random
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import chain
 from typing import TYPE_CHECKING
 
+import numpy as np
+
 from qverdict.budget import Budget, OutOfBudgetError
 from qverdict.circuit import Op
-from qverdict.equivalence.finding import Evidence, Finding, NotApplicableError
+from qverdict.equivalence.finding import Evidence, Finding, NotApplicableError, around, rounding
 from qverdict.equivalence.inputs import EIGENSTATES
 from qverdict.equivalence.options import Equivalence
 from qverdict.equivalence.problem import Problem
 from qverdict.equivalence.provers import states
-from qverdict.equivalence.reduce import observed
+from qverdict.equivalence.reduce import Cut, observed, window
 from qverdict.isolate import isolated
-from qverdict.simulate.matrices import NOT_GATES
+from qverdict.simulate.matrices import NOT_GATES, product
 from qverdict.simulate.stabilizer import (
     NeedsBranchError,
     NotCliffordError,
@@ -31,6 +34,7 @@ if TYPE_CHECKING:
     import stim
 
 _MOST_BRANCH_BITS = 6
+_WINDOW = 8
 _IN_PROCESS_QUBITS = 600
 
 
@@ -42,12 +46,37 @@ class Stabilizer:
         if problem.mode == Equivalence.OUTCOMES:
             return states.outcomes_or_state(compare_from_zero, problem, observed(problem), budget)
         if problem.from_zero:
-            return states.by_light_cone(compare_from_zero, problem, budget)
+            try:
+                return states.by_light_cone(compare_from_zero, problem, budget)
+            except NotApplicableError:
+                if not problem.static or len((part := window(problem)).problem.wires) > _WINDOW:
+                    raise
+            return _after_clifford(part, budget)
         return _guarded(_channels, problem, budget)
 
 
 def compare_from_zero(problem: Problem, budget: Budget) -> Finding:
     return _guarded(_branches, problem, budget)
+
+
+def _after_clifford(part: Cut, budget: Budget) -> Finding:
+    """Compare a few gates of any kind, on the state that a Clifford circuit leaves them."""
+    wires = part.problem.wires
+    start = replace(part.problem, golden=part.before, edited=[Op("id", (w,)) for w in wires])
+    return _guarded(partial(_on_window, part.problem), start, budget)
+
+
+def _on_window(tails: Problem, start: Problem, budget: Budget) -> Finding:
+    run = StabilizerRun(start.wires, {}, budget)
+    run.run(start.golden)
+    # The reduced state is a projector, and so its own square root.
+    root = np.eye(1 << len(tails.wires), dtype=complex)
+    for row in run.group(tails.wires, ()):
+        root += row.to_unitary_matrix(endian="little") @ root
+    root /= np.linalg.norm(root)
+    a, b = (product(ops, tails.wires) @ root for ops in tails.sides)
+    distance = min(1.0, float(np.linalg.norm(b - np.vdot(a, b) * a)))
+    return states.with_echo(around(distance, 2 * run.error + rounding(tails.size)), Cut(tails), {})
 
 
 def _guarded(engine: states.Engine, problem: Problem, budget: Budget) -> Finding:
