@@ -50,6 +50,7 @@ class Service:
         self.ending = "completed"  # or failed, canceled, or started, which never ends
         self.polls_to_end = 1
         self.optimises = True
+        self.negligible = 1e-6  # the compiler drops a gate that is this near to the identity
         self.reversed_bits = False
         self.noisy_decimals = 12
         self.rewrite_results = lambda results: results
@@ -122,11 +123,12 @@ class Service:
         if not 1 <= body["input"]["qubits"] <= (25 if "aria" in model else 29):
             raise RefusedError("too many qubits")
         job = Job(str(uuid.uuid4()), body, [])
-        job.results = [self._simulate(circuit, body) for circuit in job.circuits]
+        random = np.random.default_rng(seed)
+        job.results = [self._simulate(circuit, body, random) for circuit in job.circuits]
         self.jobs[job.id] = job
         return {"id": job.id, "status": job.status}
 
-    def _simulate(self, circuit, body):
+    def _simulate(self, circuit, body, random):
         model, width, shots = body["noise"]["model"], body["input"]["qubits"], body["shots"]
         if not circuit:
             raise RefusedError("a circuit has no gates")
@@ -134,13 +136,11 @@ class Service:
             gates = [simulator.native_gate(gate, model) for gate in circuit]
         else:
             gates = [simulator.abstract_gate(gate) for gate in circuit]
-            gates = simulator.optimised(gates) if self.optimises else gates
+            gates = simulator.optimised(gates, self.negligible) if self.optimises else gates
         exact = simulator.probabilities(gates, simulator.RATES.get(model))
         if model == "ideal":
             found = {outcome: round(p, 3) for outcome, p in exact.items()}
         else:
-            # Each circuit of a batch starts from the job's seed: the worst case for a client.
-            random = np.random.default_rng(body["noise"]["seed"])
             shares = random.multinomial(shots, list(exact.values())) / shots
             found = dict(zip(exact, shares.round(self.noisy_decimals).tolist(), strict=True))
         if self.reversed_bits:

@@ -72,7 +72,7 @@ def abstract_gate(gate):
     return [*controls, *gate["targets"]], whole
 
 
-def optimised(gates):
+def optimised(gates, negligible):
     """Merge neighbours on the same qubits, and drop what comes to nothing, again and again."""
     kept = []
     for qubits, matrix in gates:
@@ -80,7 +80,7 @@ def optimised(gates):
         last = next(touching, None)
         if last is not None and kept[last][0] == qubits:
             merged = matrix @ kept[last][1]
-            if np.allclose(merged, merged[0, 0] * np.eye(len(merged)), atol=1e-6):
+            if np.allclose(merged, merged[0, 0] * np.eye(len(merged)), atol=negligible):
                 del kept[last]
                 continue
             if len(qubits) == 1:

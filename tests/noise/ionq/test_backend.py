@@ -127,12 +127,14 @@ def test_an_echo_in_abstract_gates_keeps_its_noise_and_loses_its_padding(service
 def test_the_fence_in_an_echo_costs_next_to_nothing(service, monkeypatch):
     monkeypatch.setitem(ionq_simulator.RATES, "forte-1", (0.0, 0.0))
     ((counts,),) = run([echo(GHZ, 4)], shots=1_000_000).counts
-    assert 0 < 1 - counts[0] / 1_000_000 < 1e-3
+    assert 0 < 1 - counts[0] / 1_000_000 < 2e-4
 
 
-def test_abstract_gates_come_with_a_note_about_native_ones():
-    assert "--native" in IonQBackend().compile([COIN], Budget()).notes[0]
-    assert not IonQBackend(native=True).compile([COIN], Budget()).notes
+def test_an_edit_that_adds_abstract_gates_gets_a_note_about_native_ones():
+    golden, longer = circuit(4, GHZ, [0]), circuit(4, GHZ * 3, [0])
+    assert "--native" in IonQBackend().compile([golden, longer], Budget()).notes[0]
+    assert not IonQBackend().compile([longer, golden], Budget()).notes
+    assert not IonQBackend(native=True).compile([golden, longer], Budget()).notes
 
 
 def test_a_phase_gate_is_not_sent_as_z_with_an_angle(service):

@@ -51,6 +51,12 @@ _MAY_OPTIMISE = (
     "IonQ compiles abstract gates and may remove redundant ones, which then add no noise. "
     "--native runs every gate as written."
 )
+_VANISHED = (
+    "No shot of an echo went wrong, so IonQ's compiler may have cancelled it and hidden the noise. "
+    "Use --native."
+)
+_SURELY_SOME_ERRORS = 5000
+"""Shots. Two entangling gates spoil more than 1 in 200 under every model."""
 
 
 @dataclass(frozen=True)
@@ -77,10 +83,16 @@ class IonQBackend(Backend):
     def remote(self) -> bool:
         return True
 
+    @property
+    def cancels_gates(self) -> bool:
+        """Whether redundant gates may be compiled away, and so truly add no noise."""
+        return not self.native
+
     def compile(self, circuits: Sequence[Circuit], budget: Budget) -> Compiled:
-        for circuit in circuits:
-            self._program(circuit)  # refuse it before any work is spent on it
-        return Compiled(circuits, () if self.native else (_MAY_OPTIMISE,))
+        """Every qubit meets every other, so nothing moves. What cannot be run is refused now."""
+        sizes = [len(self._program(circuit).gates) for circuit in circuits]
+        grown = any(size > sizes[0] for size in sizes)
+        return Compiled(circuits, (_MAY_OPTIMISE,) if grown and self.cancels_gates else ())
 
     def usage(self, circuits: int, *, shots: int, seeds: int) -> Usage:
         """One more job than `seeds` is the ideal one, which takes no shots."""
@@ -115,6 +127,8 @@ class IonQBackend(Backend):
                 outcomes = dict(zip(sent, (whole_counts(s, shots) for s in shares), strict=True))
                 counts.append(_bit_counts(programs, outcomes, shots))
             doubts = self._crosscheck(programs, jobs, budget.part(0.5, at_most=_LONGEST_CROSSCHECK))
+        if self.cancels_gates and _echoes_vanished(programs, counts):
+            doubts.append(_VANISHED)
         return Samples(counts, tuple(dict.fromkeys([*doubts, *jobs.warnings])))
 
     def _program(self, circuit: Circuit) -> Program:
@@ -156,6 +170,16 @@ def _bit_counts(
 ) -> list[Counts]:
     """IonQ's models put noise only after gates, so a program with none reads all zeros."""
     return [one.read(outcomes.get(index, {0: shots})) for index, one in enumerate(programs)]
+
+
+def _echoes_vanished(programs: Sequence[Program], counts: Sequence[Sequence[Counts]]) -> bool:
+    for index, program in enumerate(programs):
+        if program.echo and any(len(gate.qubits) > 1 for gate in program.gates):
+            seen = [job[index] for job in counts]
+            flawless = all(one.keys() == {0} for one in seen)
+            if flawless and sum(one[0] for one in seen) >= _SURELY_SOME_ERRORS:
+                return True
+    return False
 
 
 def _positive(seed: int) -> int:

@@ -42,5 +42,10 @@ def _fenced(program: Program) -> tuple[Op, ...]:
     if not program.echo:
         return program.gates
     half = len(program.gates) // 2
-    fence = [Op(axis, (q,), (FENCE_ANGLE,)) for q in range(program.width) for axis in ("ry", "rz")]
+    # The signs vary, or on a GHZ state the turns would add up to one large one.
+    fence = [
+        Op(axis, (qubit,), ((-1) ** qubit.bit_count() * FENCE_ANGLE,))
+        for qubit in range(program.width)
+        for axis in ("ry", "rz")
+    ]
     return (*program.gates[:half], *fence, *program.gates[half:])
