@@ -1,10 +1,11 @@
 import math
+from dataclasses import replace
 
 import pytest
 
 import qverdict as qv
 from qverdict.benchmark.circuits import goldens
-from qverdict.benchmark.tables import Share, detection, overview
+from qverdict.benchmark.tables import Share, detection, noise_alarms, overview
 from qverdict.benchmark.trials import PAIRS, run_benchmark
 from qverdict.benchmark.truth import Simulation
 from qverdict.testing.mutants import Kind
@@ -47,6 +48,20 @@ def test_one_cx_pair_is_flagged_on_ghz_and_bell_and_eight_on_every_circuit(resul
     flagged = {name: dict(zip(PAIRS, map(str, row), strict=True)) for name, row in rows.items()}
     assert flagged["ghz4"][1] == flagged["bell"][1] == flagged["all circuits"][8] == "100%"
     assert flagged["all circuits"][0] == "0%"
+
+
+def test_shots_find_most_regressions_and_invent_none(results):
+    rows = noise_alarms(results).rows
+    exact, sampled = rows["over the margin"]
+    assert exact.total / 2 < sampled.hits < exact.hits
+    assert rows["within the margin"][1].hits == 0
+    assert str(detection(results, sampled=True).rows["bell"][PAIRS.index(2)]) == "100%"
+
+
+def test_shots_may_miss_noise_but_not_call_it_a_bug(results):
+    noisy = results.padded[-1]
+    assert replace(noisy, sampled=qv.Verdict.REFACTOR_OK).is_right
+    assert not replace(noisy, sampled=qv.Verdict.LOGIC_BUG).is_right
 
 
 def test_the_ground_truth_matches_closed_forms():

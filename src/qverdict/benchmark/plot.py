@@ -17,10 +17,11 @@ _COLOURS = ("#999999", "#e69f00", "#56b4e9", "#00664b")
 def to_plot(results: Results, suffix: str) -> bytes:
     from matplotlib.figure import Figure
 
-    figure = Figure(figsize=(12, 5), dpi=150, layout="constrained")
-    left, right = figure.subplots(1, 2, width_ratios=(3, 2))
-    _bars(left, overview(results))
-    _grid(right, detection(results))
+    figure = Figure(figsize=(11, 8), dpi=150, layout="constrained")
+    axes = figure.subplot_mosaic([["logic", "logic"], ["exact", "sampled"]])
+    _bars(axes["logic"], overview(results))
+    _grid(axes["exact"], detection(results))
+    _grid(axes["sampled"], detection(results, sampled=True))
     figure.suptitle(f"{len(results.mutants)} mutants, seed {results.seed}")
     image = io.BytesIO()
     figure.savefig(image, format=suffix[1:].lower())
@@ -37,7 +38,7 @@ def _bars(axes: Axes, table: Table) -> None:
         shares = [row[k] for row in table.rows.values()]
         places = [group + (k + 0.5) * width - 0.42 for group in range(len(shares))]
         bars = axes.bar(places, list(map(_percent, shares)), width, color=colour, label=test)
-        axes.bar_label(bars, list(map(str, shares)), fontsize=7, padding=2)
+        axes.bar_label(bars, list(map(str, shares)), fontsize=9, padding=2)
     labels = [f"{label}\n({row[0].total})" for label, row in table.rows.items()]
     axes.set_xticks(range(len(labels)), labels, fontsize=9)
     axes.set_ylim(0, 108)
@@ -56,5 +57,6 @@ def _grid(axes: Axes, table: Table) -> None:
             ink = "white" if _percent(share) > 65 else "black"
             axes.text(x, y, str(share), ha="center", va="center", fontsize=8, color=ink)
     axes.set_xticks(range(len(table.columns)), table.columns)
+    axes.set_xlabel("CX pairs added")
     axes.set_yticks(range(len(rows)), list(table.rows))
     axes.set_title(table.title)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from qverdict.benchmark.trials import PAIRS, TESTS, Results, Trial
+from qverdict.benchmark.trials import PAIRS, SEEDS, SHOTS, TESTS, Results, Trial
 from qverdict.regression.verdict import Verdict
 from qverdict.testing.mutants import Kind
 
@@ -39,7 +39,8 @@ class Table(NamedTuple):
 
 
 def tables(results: Results) -> list[Table]:
-    return [overview(results), _by_kind(results), _thresholds(results), detection(results)]
+    logic = [overview(results), _by_kind(results), _thresholds(results)]
+    return [*logic, detection(results), detection(results, sampled=True), noise_alarms(results)]
 
 
 def overview(results: Results) -> Table:
@@ -73,14 +74,25 @@ def _thresholds(results: Results) -> Table:
     return Table("Naive test fails, by threshold", tuple(map(str, _THRESHOLDS)), rows)
 
 
-def detection(results: Results) -> Table:
+def detection(results: Results, *, sampled: bool = False) -> Table:
     def flagged(trials: Sequence[Trial]) -> tuple[Share, ...]:
-        return tuple(
-            Share.of(t.verdict == Verdict.NOISE_REGRESSION for t in trials if t.pairs == pairs)
-            for pairs in PAIRS
-        )
+        return tuple(_noisier([t for t in trials if t.pairs == n], sampled) for n in PAIRS)
 
     names = dict.fromkeys(trial.circuit for trial in results.padded)
     rows = {name: flagged([t for t in results.padded if t.circuit == name]) for name in names}
     rows["all circuits"] = flagged(results.padded)
-    return Table("Noise flagged, by CX pairs added", tuple(map(str, PAIRS)), rows)
+    view = f"{SHOTS * SEEDS:,} shots" if sampled else "exact"
+    return Table(f"CX pairs flagged, {view}", tuple(map(str, PAIRS)), rows)
+
+
+def noise_alarms(results: Results) -> Table:
+    rows: dict[str, tuple[Share, ...]] = {}
+    for side, expected in (("over", Verdict.NOISE_REGRESSION), ("within", Verdict.REFACTOR_OK)):
+        trials = [t for t in results.mutants + results.padded if t.expected == expected]
+        rows[f"{side} the margin"] = (_noisier(trials, False), _noisier(trials, True))
+    return Table("Harmless edits flagged as noisier", ("exact", "sampled"), rows)
+
+
+def _noisier(trials: Sequence[Trial], sampled: bool) -> Share:
+    verdicts = (trial.sampled if sampled else trial.verdict for trial in trials)
+    return Share.of(verdict == Verdict.NOISE_REGRESSION for verdict in verdicts)

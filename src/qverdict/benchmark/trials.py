@@ -22,6 +22,7 @@ from qverdict.testing.mutants import Kind, Mutant, mutants
 PAIRS = (0, 1, 2, 4, 8, 16, 32)
 PLACEMENTS = 10
 """How many times each circuit is padded with each number of CX pairs."""
+SHOTS, SEEDS = 4096, 5
 TESTS = ("naive shot test", "exact Z", "exact Z/X/Y", "qverdict")
 
 
@@ -34,6 +35,8 @@ class Trial:
     distance: float
     expected: Verdict
     verdict: Verdict
+    sampled: Verdict
+    """Our verdict when noise is judged from shots."""
     naive_distance: float
     failed: Mapping[str, bool]
     """For each of `TESTS`, whether it rejects the edit as a bug."""
@@ -47,6 +50,13 @@ class Trial:
     def is_bug(self) -> bool:
         return self.expected == Verdict.LOGIC_BUG
 
+    @property
+    def is_right(self) -> bool:
+        """Shots may miss a rise in noise, or rarely invent one, but they never change the logic."""
+        sampled = {self.sampled, self.expected}
+        on_noise_alone = sampled == {Verdict.REFACTOR_OK, Verdict.NOISE_REGRESSION}
+        return self.verdict == self.expected and (len(sampled) == 1 or on_noise_alone)
+
 
 @dataclass(frozen=True)
 class Results:
@@ -56,7 +66,7 @@ class Results:
 
     @property
     def wrong(self) -> list[Trial]:
-        return [trial for trial in self.mutants + self.padded if trial.verdict != trial.expected]
+        return [trial for trial in self.mutants + self.padded if not trial.is_right]
 
 
 def run_benchmark(count: int, *, seed: int, progress: Progress) -> Results:
@@ -109,8 +119,9 @@ def _judge(
 ) -> Trial:
     before, after = Simulation(golden), Simulation(edited)
     seen = [before.probe_distance(after, basis) > DEFAULT_LOGIC_TOL for basis in "ZXY"]
+    seed = rng.getrandbits(32)
     # A report's own naive test always draws the same shots; these are fresh for each edit.
-    naive = naive_test(golden, edited, LocalNoise(), seed=rng.getrandbits(32), budget=Budget())
+    naive = naive_test(golden, edited, LocalNoise(), seed=seed, budget=Budget())
     assert naive is not None, "the benchmark's circuits are all small enough to sample"
     report = compare(golden, edited)
     failed = (not naive.passed, seen[0], any(seen), report.verdict == Verdict.LOGIC_BUG)
@@ -120,6 +131,7 @@ def _judge(
         distance=before.distance(after),
         expected=before.verdict(after),
         verdict=report.verdict,
+        sampled=compare(golden, edited, shots=SHOTS, seeds=SEEDS, seed=seed).verdict,
         naive_distance=naive.distance,
         failed=dict(zip(TESTS, failed, strict=True)),
         blamed=bool(report.blame) and report.blame[0].line in lines,

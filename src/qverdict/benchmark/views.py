@@ -69,6 +69,7 @@ def _opening(results: Results) -> str:
 def _wrong(results: Results) -> list[str]:
     lines = [
         f"WRONG  {trial.circuit}, {trial.edit}  {trial.verdict}, not {trial.expected}"
+        f" (with shots, {trial.sampled})"
         for trial in results.wrong
     ]
     return ["\n".join(lines)] if lines else []
