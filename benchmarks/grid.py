@@ -9,7 +9,7 @@ import multiprocessing
 import statistics
 import sys
 import time
-from collections import defaultdict
+from collections import Counter, defaultdict
 from multiprocessing.connection import Connection
 from typing import NamedTuple
 
@@ -22,6 +22,8 @@ import qverdict as qv
 
 LIMIT = 10.0
 SIMULATED = 20
+OUTCOMES = ("right", "unchecked", "undecided", "wrong")
+BASIS = ["u", "cx", "cp", "ccx", "swap"]
 
 
 class Answer(NamedTuple):
@@ -81,9 +83,7 @@ def aer_distance(golden: QuantumCircuit, edited: QuantumCircuit, *, scramble: bo
     simulator = AerSimulator(method="statevector", enable_truncation=False)
     states = []
     for circuit in (golden, edited):
-        run = transpile(
-            start.compose(circuit), basis_gates=["u", "cx", "ccx"], optimization_level=0
-        )
+        run = transpile(start.compose(circuit), basis_gates=BASIS, optimization_level=0)
         run.save_statevector()
         state = np.asarray(simulator.run(run).result().get_statevector()).reshape((2,) * width)
         ends = circuit.layout.final_index_layout() if circuit.layout else range(width)
@@ -92,18 +92,33 @@ def aer_distance(golden: QuantumCircuit, edited: QuantumCircuit, *, scramble: bo
     return float(np.linalg.norm(b - np.vdot(a, b) * a))
 
 
-def expected(golden: QuantumCircuit, case: Case, mode: str) -> bool | None:
-    if case.same or (case.same is False and (mode == "unitary" or case.kind.startswith("transp"))):
+def mps_distance(golden: QuantumCircuit, edited: QuantumCircuit) -> float:
+    """Return the trace distance from zero, to about 1e-6, by undoing the edit on Aer's MPS."""
+    run = transpile(golden.compose(edited.inverse()), basis_gates=BASIS, optimization_level=0)
+    for qubit in range(run.num_qubits):
+        run.save_probabilities([qubit], label=str(qubit))
+    data = AerSimulator(method="matrix_product_state").run(run).result().data()
+    return max(float(data[str(qubit)][1]) for qubit in range(run.num_qubits)) ** 0.5
+
+
+def expected(family: str, golden: QuantumCircuit, case: Case, mode: str) -> bool | None:
+    """Return the right answer, or None where there is no independent way to get it."""
+    routed = case.kind.startswith("transpiled")
+    if case.same or (case.same is False and (mode == "unitary" or routed)):
         return case.same
     if golden.num_qubits <= SIMULATED:
         return aer_distance(golden, case.edited, scramble=mode == "unitary") <= case.tolerance
-    return {"two bugs": False, "transpiled": True}.get(case.kind)
+    if routed or mode == "unitary":
+        return routed
+    if case.tolerance < 1e-6 or family in ("qaoa", "randomcircuit"):
+        return None
+    return mps_distance(golden, case.edited) < 1e-5
 
 
 def graded(same: bool | None, truth: bool | None, seconds: float) -> Answer:
     if same is None:
         return Answer("undecided", seconds)
-    return Answer("wrong" if truth not in (None, same) else "right", seconds)
+    return Answer("unchecked" if truth is None else "right" if truth == same else "wrong", seconds)
 
 
 def ours(golden: QuantumCircuit, case: Case, mode: str, label: str, verbose: bool) -> Answer:
@@ -113,7 +128,7 @@ def ours(golden: QuantumCircuit, case: Case, mode: str, label: str, verbose: boo
     )
     seconds = time.perf_counter() - start
     same = None if report.verdict == qv.Verdict.INCONCLUSIVE else bool(report)
-    answer = graded(same, expected(golden, case, mode), seconds)
+    answer = graded(same, expected(label.split()[0], golden, case, mode), seconds)
     if verbose or answer.outcome != "right":
         what = f"{label} {case.kind}, {mode}: {report.verdict} by {report.method}"
         print(f"{what} in {seconds:.3f} s, {answer.outcome}", file=sys.stderr)
@@ -123,9 +138,9 @@ def ours(golden: QuantumCircuit, case: Case, mode: str, label: str, verbose: boo
 def summary(answers: list[Answer]) -> str:
     if not answers:
         return "not run"
-    counts = [sum(a.outcome == outcome for a in answers) for outcome in ("right", "wrong")]
-    total = sum(answer.seconds for answer in answers)
-    return f"{counts[0]}/{len(answers)} right, {counts[1]} wrong, {total:.2f} s"
+    counts = Counter(answer.outcome for answer in answers)
+    shown = ", ".join(f"{counts[outcome]} {outcome}" for outcome in OUTCOMES if counts[outcome])
+    return f"{shown}; {sum(answer.seconds for answer in answers):.1f} s"
 
 
 def main() -> int:
@@ -151,7 +166,7 @@ def main() -> int:
                 results[case.kind, mode].append(ours(golden, case, mode, label, args.v))
             if peer:
                 same, seconds = peer.ask(family, golden, case)
-                truth = expected(golden, case, "state" if routed else "unitary")
+                truth = expected(family, golden, case, "state" if routed else "unitary")
                 results[case.kind, "qcec"].append(graded(same, truth, seconds))
 
     print("| Edit | qverdict, `unitary` | qverdict, `state` | MQT QCEC |\n|---|---|---|---|")

@@ -1,23 +1,25 @@
 import os
-import re
 import signal
 
 import pytest
 
+from qverdict import isolate
 from qverdict.budget import Budget, OutOfBudgetError
 from qverdict.isolate import isolated
 
 
-def hang(path):
-    path.write_text(str(os.getpid()))
-    re.match("(a+)+$", "a" * 64 + "b")
+@pytest.fixture(autouse=True, params=["fork", "new interpreter"])
+def child_kind(request, monkeypatch):
+    monkeypatch.setattr(isolate, "_CAN_FORK", request.param == "fork")
 
 
 def test_deadline_ends_native_code_and_leaves_no_process(tmp_path):
+    path = tmp_path / "pid"
+    hang = f"import os, pathlib; pathlib.Path({str(path)!r}).write_text(str(os.getpid())); 9**9**9"
     with pytest.raises(OutOfBudgetError, match="ran out of time"):
-        isolated(hang, tmp_path / "pid", budget=Budget.of(1.5))
+        isolated(exec, hang, {}, budget=Budget.of(3))
     with pytest.raises(ProcessLookupError):
-        os.kill(int((tmp_path / "pid").read_text()), 0)
+        os.kill(int(path.read_text()), 0)
 
 
 def test_crash_is_a_reason_to_step_aside():

@@ -5,17 +5,23 @@ from __future__ import annotations
 import contextlib
 import multiprocessing
 import os
+import pickle
 import signal
+import subprocess
 import sys
 import warnings
 from collections.abc import Callable
-from multiprocessing.connection import Connection
 from typing import Any, TypeVar
 
 from qverdict.budget import Budget, OutOfBudgetError
 
 T = TypeVar("T")
 
+_Job = tuple[Callable[..., Any], tuple[Any, ...], Budget, bool]
+_Answer = tuple[bool, Any]
+
+_CAN_FORK = sys.platform == "linux"
+_DIED = "its process died, most likely for lack of memory"
 _PR_SET_PDEATHSIG = 1
 _LONGEST_WAIT = 1e6
 
@@ -27,50 +33,67 @@ def isolated(function: Callable[..., T], *args: Any, budget: Budget, contain: bo
     """
     if multiprocessing.current_process().daemon:
         return function(*args)
-    context: Any = multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")
-    receiver, sender = context.Pipe(duplex=False)
-    child = context.Process(
-        target=_serve, args=(sender, function, args, budget, contain), daemon=True
-    )
-    try:
-        with warnings.catch_warnings():
-            # The other threads are BLAS's and Qiskit's pools, and the child waits on neither.
-            warnings.simplefilter("ignore", DeprecationWarning)
-            child.start()
-        sender.close()
-        if not receiver.poll(min(budget.remaining, _LONGEST_WAIT)):
-            raise OutOfBudgetError("ran out of time")
-        failed, value = receiver.recv()
-    except (EOFError, OSError):
-        raise OutOfBudgetError("its process died, most likely for lack of memory") from None
-    finally:
-        if child.pid is not None:
-            child.kill()
-            child.join()
-        receiver.close()
+    failed, value = (_forked if _CAN_FORK else _launched)((function, args, budget, contain))
     if failed:
         raise value
     result: T = value
     return result
 
 
+def _forked(job: _Job) -> _Answer:
+    context = multiprocessing.get_context("fork")
+    receiver, sender = context.Pipe(duplex=False)
+    child = context.Process(target=lambda: sender.send(_serve(*job)), daemon=True)
+    try:
+        with warnings.catch_warnings():
+            # The other threads are BLAS's and Qiskit's pools, and the child waits on neither.
+            warnings.simplefilter("ignore", DeprecationWarning)
+            child.start()
+        sender.close()
+        if not receiver.poll(min(job[2].remaining, _LONGEST_WAIT)):
+            raise OutOfBudgetError("ran out of time")
+        answer: _Answer = receiver.recv()
+    except (EOFError, OSError):
+        raise OutOfBudgetError(_DIED) from None
+    finally:
+        if child.pid is not None:
+            child.kill()
+            child.join()
+        receiver.close()
+    return answer
+
+
+def _launched(job: _Job) -> _Answer:
+    """Start a new interpreter; multiprocessing's would run the user's own script again."""
+    try:
+        done = subprocess.run(
+            [sys.executable, "-P", "-m", __name__],
+            input=pickle.dumps(job),
+            capture_output=True,
+            timeout=min(job[2].remaining, _LONGEST_WAIT),
+            check=True,
+        )
+    except subprocess.TimeoutExpired:
+        raise OutOfBudgetError("ran out of time") from None
+    except subprocess.CalledProcessError:
+        raise OutOfBudgetError(_DIED) from None
+    answer: _Answer = pickle.loads(done.stdout)
+    return answer
+
+
 def _serve(
-    sender: Connection,
-    function: Callable[..., Any],
-    args: tuple[Any, ...],
-    budget: Budget,
-    contain: bool,
-) -> None:
+    function: Callable[..., Any], args: tuple[Any, ...], budget: Budget, contain: bool
+) -> _Answer:
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     _end_with_parent(budget)
     if contain:
         _contain(budget)
     try:
-        sender.send((False, function(*args)))
+        return False, function(*args)
     except MemoryError:
-        sender.send((True, OutOfBudgetError("ran out of memory")))
+        return True, OutOfBudgetError("ran out of memory")
     except Exception as error:
-        sender.send((True, error))
+        return True, error
 
 
 def _end_with_parent(budget: Budget) -> None:
@@ -95,3 +118,8 @@ def _contain(budget: Budget) -> None:
         with contextlib.suppress(ValueError):  # a lower limit is in force already
             hard = resource.getrlimit(resource.RLIMIT_AS)[1]
             resource.setrlimit(resource.RLIMIT_AS, (used + budget.memory, hard))
+
+
+if __name__ == "__main__":
+    with os.fdopen(os.dup(1), "wb") as answers:
+        pickle.dump(_serve(*pickle.load(sys.stdin.buffer)), answers)

@@ -126,3 +126,33 @@ def test_qiskit_circuit_is_blamed_by_instruction_index():
 
     (edit,) = compare(build(0.1), build(0.2)).blame
     assert (edit.instruction, edit.inside, edit.line) == (2, "part", None)
+
+
+def test_moved_line_is_one_edit_at_its_new_place():
+    report = compare(edited({}), edited({4: GHZ[3], 5: GHZ[2]}))
+    assert len(report.blame) == 1
+    assert report.blame[0].line in (4, 5)
+    assert report.blame[0].note.startswith("moved here")
+
+
+LOOPED = [
+    "const float angle_ = 0.3;",
+    "const int unused = 1;",
+    "qubit[4] q;",
+    "for int i in [0:2] {",
+]
+LOOPED += ["  ry(angle_) q[i];", "}", "h q[3];", "rx(2 * angle_) q[0];"]
+
+
+@pytest.mark.parametrize(
+    ("changes", "line"),
+    [
+        ({2: "const float angle_ = 0.4;", 3: "const int unused = 2;"}, 2),
+        ({5: "for int i in [0:1] {"}, 5),
+        ({5: "for int i in [0:3] {"}, 5),
+        ({3: "const int unused = 2;", 8: "x q[3];"}, 8),
+        ({3: "const int unused = 2;", 8: ""}, 8),
+    ],
+)
+def test_edited_constant_or_loop_is_named_rather_than_the_gates_it_moves(changes, line):
+    assert lines(compare(edited({}, LOOPED), edited(changes, LOOPED))) == [line]

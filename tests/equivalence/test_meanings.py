@@ -112,7 +112,8 @@ DIRECT = "qubit[1] q; bit[1] c; ry(0.7) q[0]; c[0] = measure q[0];"
             id="repeat until success",
         ),
         pytest.param(
-            "qubit[2] q; bit c; h q[0]; c = measure q[0]; if (c) { c = measure q[1]; x q[0]; } id q;",
+            "qubit[2] q; bit c; h q[0]; c = measure q[0];"
+            "if (c) { c = measure q[1]; x q[0]; } id q;",
             "qubit[2] q; bit c; h q[0]; reset q[0]; c = measure q[1]; id q;",
             "sBs",
             id="branch overwrites its own condition",

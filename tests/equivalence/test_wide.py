@@ -114,7 +114,8 @@ def teleport_chain(hops, start, skip=None):
     for k in range(0, 2 * hops, 2):
         gates += [
             f"h q[{k + 1}]; cx q[{k + 1}], q[{k + 2}]; cx q[{k}], q[{k + 1}]; h q[{k}];",
-            f"c[{k}] = measure q[{k}]; c[{k + 1}] = measure q[{k + 1}]; if (c[{k + 1}]) x q[{k + 2}];",
+            f"c[{k}] = measure q[{k}]; c[{k + 1}] = measure q[{k + 1}];"
+            f"if (c[{k + 1}]) x q[{k + 2}];",
             f"if (c[{k}]) {'y' if k == skip else 'z'} q[{k + 2}];",
         ]
     return text(2 * hops + 1, gates, 2 * hops)

@@ -13,7 +13,7 @@ from qverdict.circuit.op import Op, Source
 _MOST_SHOWN = 6
 
 
-@dataclass(frozen=True, eq=False, slots=True)
+@dataclass(eq=False, slots=True)
 class Change:
     """`old_at` and `new_at` index the two versions of one body: the circuit's, or `within`'s."""
 
@@ -25,6 +25,8 @@ class Change:
     """The last operation before this change on each side, or -1."""
     within: tuple[Op, ...]
     """The operations that enclose it, outermost first."""
+    moved_to: Change | None = None
+    """For a removal, the change that puts the same operation back elsewhere."""
 
     @property
     def removed(self) -> list[Op]:
@@ -46,6 +48,8 @@ class Change:
     @property
     def statement(self) -> Hashable:
         """A value shared by the changes that one edited statement makes each time it runs."""
+        if self.moved_to is not None:
+            return self.moved_to.statement
         source = (self.added or self.removed)[0].source
         if source is not None and source.line is not None:
             return (bool(self.new_at), source)
@@ -96,6 +100,10 @@ def describe_changes(
     inside = next((op.label for op in reversed(lead.within) if op.label), None)
     if line is None and lead.within and lead.within[0].source:
         instruction = lead.within[0].source.instruction
+    moved = [change for change in changes if change.moved_to is not None]
+    if 2 * len(moved) == len(changes):
+        note = f"moved here; {note}" if note else "moved here"
+        changes = [change for change in changes if change.new_at]
     return Edit(
         file=file,
         line=line,

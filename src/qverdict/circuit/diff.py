@@ -4,12 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 from qverdict.circuit.align import align, sequence_runs
 from qverdict.circuit.change import Change, describe_changes
 from qverdict.circuit.circuit import Circuit
 from qverdict.circuit.edit import Edit
 from qverdict.circuit.op import Op
+from qverdict.circuit.text_diff import TextDiff
 
 Hunk = tuple[Change, ...]
 """Changes that are made or left together: neighbours, or one statement's every execution."""
@@ -46,7 +48,21 @@ class Diff:
         )
 
     def edit(self, index: int, note: str = "") -> Edit:
-        return describe_changes(self.hunks[index], self.golden, self.edited, note)
+        hunk = self.hunks[index]
+        edit = describe_changes(hunk, self.golden, self.edited, note)
+        line = edit.line if edit.file == self.edited.file else None
+        if line and not any(change.new_at for change in hunk):
+            gone = hunk[0].removed[0].source
+            line = self._text.kept(gone.line) if gone and gone.line else None
+        if line is None or (cause := self._text.cause(line)) is None:
+            return edit
+        at, old, new = cause
+        note = f"through line {line}; {note}" if note else f"through line {line}"
+        return Edit(file=edit.file, line=at, removed=(old,) * bool(old), added=(new,), note=note)
+
+    @cached_property
+    def _text(self) -> TextDiff:
+        return TextDiff(self.golden, self.edited)
 
     def split(self, indices: Iterable[int]) -> Diff:
         """Return the same diff, with these hunks taken apart into single statements."""
@@ -123,7 +139,11 @@ class _Builder:
     def parts(self, old: Sequence[Op], new: Sequence[Op], within: tuple[Op, ...]) -> list[_Part]:
         parts: list[_Part] = []
         last = (-1, -1)
-        for run in align(old, new, self._key):
+        runs = align(old, new, self._key)
+        # Where gates were reordered, a deletion belongs after the gate that it used to follow.
+        reordered = (run for run in runs if run.equal and not isinstance(run.old, range))
+        partner = {i: j for run in reordered for i, j in zip(run.old, run.new, strict=True)}
+        for run in runs:
             if run.equal:
                 parts.append([new[j] for j in run.new])
                 self.shared += sum(new[j].name not in ("measure", "barrier") for j in run.new)
@@ -134,13 +154,26 @@ class _Builder:
                 if removed and added and _same_but_inside(old[removed[0]], new[added[0]]):
                     parts.append(self._descend(old[removed[0]], new[added[0]], within))
                 else:
-                    changes.append(Change(old, new, removed, added, last, within))
+                    follows = removed[0] - 1 if removed else -1
+                    after = (follows, partner[follows]) if follows in partner else last
+                    changes.append(Change(old, new, removed, added, after, within))
                     parts.append(changes[-1])
                 if added:
                     last = (removed[-1] if removed else last[0], added[-1])
             if changes:
                 self.runs.append(changes)
+        self._link_moves([part for part in parts if isinstance(part, Change)])
         return parts
+
+    def _link_moves(self, changes: Sequence[Change]) -> None:
+        lone: dict[Hashable, list[Change]] = {}
+        for change in changes:
+            if not (change.old_at and change.new_at):
+                lone.setdefault(self._key((change.removed or change.added)[0]), []).append(change)
+        for group in lone.values():
+            if len(group) == 2 and bool(group[0].old_at) != bool(group[1].old_at):
+                addition, removal = sorted(group, key=lambda change: len(change.old_at))
+                removal.moved_to = addition
 
     def _descend(self, old: Op, new: Op, within: tuple[Op, ...]) -> _Nested:
         bodies = []

@@ -10,6 +10,7 @@ from qverdict.budget import Budget
 from qverdict.circuit import Circuit
 from qverdict.circuit.change import Change
 from qverdict.circuit.diff import Diff, Hunk, diff
+from qverdict.circuit.edit import Edit
 from qverdict.equivalence.decide import Decision
 from qverdict.equivalence.result import Blame
 from qverdict.equivalence.routing import stale_measurements
@@ -60,6 +61,14 @@ def _regrouped(edits: Diff, guilty: set[Change]) -> Diff:
     return replace(edits, hunks=tuple(hunks)).split(singly)
 
 
+def _once(edits: Iterable[Edit]) -> tuple[Edit, ...]:
+    """Name an edited constant or loop once, however many operations it changed."""
+    first: dict[Edit, Edit] = {}
+    for edit in edits:
+        first.setdefault(replace(edit, note=""), edit)
+    return tuple(first.values())
+
+
 class _Search:
     """Grows a set of edits that are proved harmless together. The others are the suspects."""
 
@@ -108,7 +117,7 @@ class _Search:
             return "harmless" if alone else "harmless together with the other edits"
 
         return Blame(
-            culprits=tuple(self.edits.edit(k, notes[k]) for k in culprits),
+            culprits=_once(self.edits.edit(k, notes[k]) for k in culprits),
             harmless=tuple(self.edits.edit(k, innocent(k)) for k in harmless),
             unjudged=tuple(self.edits.edit(k, "not judged") for k in unjudged),
         )
