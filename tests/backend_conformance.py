@@ -74,8 +74,8 @@ class Conformance:
         assert counts[0] > 0.85 * SHOTS
 
     def test_gates_that_cancel_are_still_run(self, backend):
-        padded = circuit(2, [Op("cx", (0, 1))] * 100, [0, 1])
-        ((few, many),) = run(backend, [circuit(2, [Op("cx", (0, 1))] * 2, [0, 1]), padded])
+        h, cx = Op("h", (0,)), Op("cx", (0, 1))
+        ((few, many),) = run(backend, [circuit(2, [h, *[cx] * n, h], [0, 1]) for n in (2, 100)])
         assert (many[0] < few[0] - 0.03 * SHOTS) != self.cancels_gates
 
     def test_a_deadline_that_has_passed_is_a_backend_error(self, backend):

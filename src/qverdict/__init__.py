@@ -6,7 +6,9 @@ import typing as _typing
 __version__ = "0.1.0"
 
 __all__ = [
+    "BackendError",
     "Circuit",
+    "QiskitBackendAdapter",
     "QverdictError",
     "Report",
     "Snapshot",
@@ -23,8 +25,10 @@ __all__ = [
 if _typing.TYPE_CHECKING:
     from qverdict.circuit import Circuit
     from qverdict.errors import QverdictError
+    from qverdict.noise.backends.adapter import QiskitBackendAdapter
+    from qverdict.noise.backends.protocol import BackendError
+    from qverdict.noise.backends.registry import make_backend
     from qverdict.regression.api import check, compare, record
-    from qverdict.regression.backends import make_backend
     from qverdict.regression.loading import load, loads, to_qiskit
     from qverdict.regression.report import Report
     from qverdict.regression.snapshot import Snapshot
@@ -32,7 +36,9 @@ if _typing.TYPE_CHECKING:
 else:
     # Each name is imported when first used, so that importing the package costs nothing.
     _HOMES = {
+        "BackendError": "noise.backends.protocol",
         "Circuit": "circuit",
+        "QiskitBackendAdapter": "noise.backends.adapter",
         "QverdictError": "errors",
         "Report": "regression.report",
         "Snapshot": "regression.snapshot",
@@ -41,7 +47,7 @@ else:
         "compare": "regression.api",
         "load": "regression.loading",
         "loads": "regression.loading",
-        "make_backend": "regression.backends",
+        "make_backend": "noise.backends.registry",
         "record": "regression.api",
         "to_qiskit": "regression.loading",
     }

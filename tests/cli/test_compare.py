@@ -52,29 +52,31 @@ def test_json_on_standard_output_has_these_fields_and_nothing_else(qverdict):
     assert [" ".join(part) for part in parts] == [
         "format version exit_status results errors snapshots unused_snapshots",
         "name verdict equivalence summary distance metric bound method proved blame harmless "
-        "rewritten witness parameters unitary_difference noise naive warnings notes attempts",
+        "rewritten witness parameters unitary_difference noise drift naive warnings notes attempts",
         "file line instruction inside removed added note",
         "method question outcome seconds",
         "kind input measure golden edited description at_least given parity basis prepare "
         "edited_input edited_measure",
-        "golden_error edited_error regression exact method",
+        "golden_error edited_error regression exact method statistics",
         "passed distance threshold shots",
     ]
 
 
 def test_no_flag_disappears():
-    backend = "--backend --p1 --p2 --readout --json --verbose -v"
-    reports = f"{backend} --markdown --plot"
+    backend = "--backend --p1 --p2 --readout --noise-model --native --timeout --json --verbose -v"
+    sampling = f"{backend} --shots --seeds --seed --noise-method --bases --random-bases"
+    reports = f"{sampling} --false-alarm-rate --markdown --plot"
     judging = (
-        f"{reports} --equivalence --logic-tol --global-phase --bases --random-bases "
-        "--param-points --no-noise --noise-margin --strict --timeout --memory"
+        f"{reports} --equivalence --logic-tol --global-phase "
+        "--param-points --no-noise --noise-margin --strict --memory"
     )
     suite = "--suite --snapshots --only --jobs"
     expected = {
         "compare": f"golden edited {judging}",
-        "record": f"{suite} {backend} --update",
-        "check": f"{suite} {judging}",
+        "record": f"{suite} {sampling} --update --calibrate",
+        "check": f"{suite} {judging} --rerun-golden",
         "demo": f"{reports} --assert-all",
+        "doctor": backend,
     }
     for name, flags in expected.items():
         assert {flag for param in app.commands[name].params for flag in param.opts} == {
@@ -136,7 +138,7 @@ def test_a_missing_matplotlib_is_named_before_any_work(qverdict, monkeypatch):
     monkeypatch.setitem(sys.modules, "matplotlib", None)
     done = qverdict("compare golden.qasm bug.qasm --plot p.png")
     assert (done.status, done.out) == (2, "")
-    assert "pip install matplotlib" in done.err
+    assert "[plot]" in done.err
 
 
 def test_version_is_the_installed_one(qverdict):

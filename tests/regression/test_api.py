@@ -11,7 +11,7 @@ from qiskit.quantum_info import Operator, Statevector
 
 import qverdict as qv
 from qverdict.equivalence.result import LogicResult
-from qverdict.regression import judge
+from qverdict.regression import judge, noise_view
 from qverdict.regression.points import sample_point
 
 UNSETTLED = LogicResult(same=None, summary="unsettled", method="none", metric="", distance=None)
@@ -30,6 +30,7 @@ def test_the_exported_names_are_these_and_all_resolve():
     assert {name: getattr(qv, name).__name__ for name in qv.__all__} == {
         name: name
         for name in (
+            *("BackendError", "QiskitBackendAdapter"),
             *("Circuit", "QverdictError", "Report", "Snapshot", "Verdict"),
             *("check", "compare", "load", "loads", "make_backend", "record", "to_qiskit"),
         )
@@ -41,8 +42,9 @@ def test_the_exported_names_are_these_and_all_resolve():
 
 
 def test_the_same_operations_pass_without_running_either_view(monkeypatch):
-    for engine in ("judge_logic", "judge_noise", "naive_test"):
-        monkeypatch.delattr(judge, engine)
+    monkeypatch.delattr(judge, "judge_logic")
+    for engine in ("judge_noise", "naive_test"):
+        monkeypatch.delattr(noise_view, engine)
     report = compare(GHZ.replace("q[", "r[").replace(" q;", " r; // renamed"))
     assert (report.verdict, report.distance, report.proved) == ("PASS", 0, True)
 

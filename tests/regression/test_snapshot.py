@@ -83,7 +83,7 @@ def test_a_gate_that_doubles_itself_is_stored_once_a_level(tmp_path):
 @given(st.floats(allow_nan=False, allow_infinity=False), st.integers() | st.just(10**5000))
 def test_numbers_come_back_exactly(angle, whole):
     ops = (Op("rz", (0,), (angle,)), Op("store", params=(whole,), bits=(-1,)))
-    text = encode("n", Circuit((Register("q", 1),), (), ops), qv.make_backend())
+    text = encode("n", Circuit((Register("q", 1),), (), ops), qv.make_backend().settings)
     rz, store = decode(text.encode(), "n")[1].ops
     assert (rz.params[0].hex(), store.params[0]) == (angle.hex(), whole)
 

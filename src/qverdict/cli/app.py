@@ -10,14 +10,14 @@ import click
 
 from qverdict import __version__
 from qverdict.cli import flags
-from qverdict.cli.output import Output, guarded, last_word
-from qverdict.noise import LocalNoise
-from qverdict.regression.backends import make_backend
+from qverdict.cli.benchmark import benchmark
+from qverdict.cli.doctor import doctor
+from qverdict.cli.output import Output, announce, guarded, last_word
 from qverdict.regression.options import Options, make_options
 from qverdict.regression.run import Progress, Run
 from qverdict.report.console import suite_lines, verdict_lines
 
-_BACKEND = ("backend", "p1", "p2", "readout")
+_BACKEND = ("backend", *flags.BACKEND_OPTIONS)
 _OUTPUT = ("verbose", "json", "markdown", "plot")
 
 
@@ -40,6 +40,8 @@ def app() -> None:
 @click.argument("edited", type=flags.PATH)
 @flags.judging
 @flags.backend
+@flags.sampling
+@flags.false_alarms
 @flags.views
 @flags.output
 def compare(golden: Path, edited: Path, strict: bool, **given: Any) -> None:
@@ -48,7 +50,7 @@ def compare(golden: Path, edited: Path, strict: bool, **given: Any) -> None:
     def job(_: Progress) -> Run:
         from qverdict.regression.judge import judge_pair
 
-        return Run(results=(judge_pair(golden, edited, _options(given)),), strict=strict)
+        return Run(results=(judge_pair(golden, edited, _options(given), announce),), strict=strict)
 
     Output(verdict_lines, **_output(given)).deliver(job)
 
@@ -56,7 +58,10 @@ def compare(golden: Path, edited: Path, strict: bool, **given: Any) -> None:
 @app.command()
 @flags.suite
 @flags.switch("--update", "Replace snapshots that differ.")
+@flags.switch("--calibrate", "Measure and store the backend's gate costs.")
 @flags.backend
+@flags.sampling
+@flags.timeout
 @flags.output
 def record(
     suite: Path,
@@ -71,8 +76,17 @@ def record(
     def job(progress: Progress) -> Run:
         from qverdict.regression.workflow import Project, record_suite
 
-        project = Project.at(suite, snapshots, _backend(given))
-        return record_suite(project, only=only, update=update, jobs=jobs, progress=progress)
+        project = Project.at(suite, snapshots, flags.as_typed(given))
+        return record_suite(
+            project,
+            _options(given),
+            only=only,
+            update=update,
+            calibrate=given["calibrate"],
+            jobs=jobs,
+            progress=progress,
+            announce=announce,
+        )
 
     Output(suite_lines, **_output(given)).deliver(job)
 
@@ -81,6 +95,9 @@ def record(
 @flags.suite
 @flags.judging
 @flags.backend
+@flags.sampling
+@flags.false_alarms
+@flags.rerun
 @flags.views
 @flags.output
 def check(
@@ -96,8 +113,10 @@ def check(
     def job(progress: Progress) -> Run:
         from qverdict.regression.workflow import Project, check_suite
 
-        project = Project.at(suite, snapshots, _backend(given))
-        run = check_suite(project, _options(given), only=only, jobs=jobs, progress=progress)
+        project = Project.at(suite, snapshots, flags.as_typed(given))
+        run = check_suite(
+            project, _options(given), only=only, jobs=jobs, progress=progress, announce=announce
+        )
         return replace(run, strict=strict)
 
     Output(suite_lines, **_output(given)).deliver(job)
@@ -106,6 +125,9 @@ def check(
 @app.command()
 @flags.switch("--assert-all", "Exit 1 if any verdict is not the known one.")
 @flags.backend
+@flags.sampling
+@flags.false_alarms
+@flags.timeout
 @flags.views
 @flags.output
 def demo(assert_all: bool, **given: Any) -> None:
@@ -114,20 +136,20 @@ def demo(assert_all: bool, **given: Any) -> None:
     def job(_: Progress) -> Run:
         from qverdict.regression.demo import run_demo
 
-        return run_demo(_options(given), assert_all=assert_all)
+        return run_demo(_options(given), announce, assert_all=assert_all)
 
     Output(suite_lines, **_output(given)).deliver(job)
 
 
-def _backend(given: dict[str, Any]) -> LocalNoise:
-    return make_backend(given["backend"], p1=given["p1"], p2=given["p2"], readout=given["readout"])
+app.add_command(benchmark)
+app.add_command(doctor)
 
 
 def _options(given: dict[str, Any]) -> Options:
     """The remaining flags have the names of the Python options."""
     named = {key: value for key, value in given.items() if key not in (*_BACKEND, *_OUTPUT)}
     noise = not named.pop("no_noise", False)
-    return make_options(backend=_backend(given), noise=noise, **named)
+    return make_options(backend=flags.chosen_backend(given), noise=noise, **named)
 
 
 def _output(given: dict[str, Any]) -> dict[str, Any]:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +10,9 @@ import click
 
 from qverdict.budget import DEFAULT_MEMORY, DEFAULT_TIMEOUT
 from qverdict.noise import LocalNoise
+from qverdict.noise.backends.protocol import Backend
+from qverdict.noise.backends.registry import make_backend
+from qverdict.noise.sampled.settings import Sampling
 from qverdict.regression import options
 
 Command = Callable[..., None]
@@ -29,6 +32,11 @@ def _together(*flags: Flags) -> Flags:
 
 def _value(name: str, metavar: str, default: Any, text: str) -> Flags:
     return click.option(name, metavar=metavar, default=default, show_default=True, help=text)
+
+
+def _unset(name: str, metavar: str, usual: Any, text: str) -> Flags:
+    """A flag that is None unless given, because giving it at all has a meaning."""
+    return click.option(name, metavar=metavar, type=type(usual), help=f"{text}  [default: {usual}]")
 
 
 def _path(name: str, text: str, *, required: bool = False) -> Flags:
@@ -51,6 +59,8 @@ suite = _together(
     ),
 )
 
+timeout = _value("--timeout", "SECONDS", DEFAULT_TIMEOUT, "The time allowed for each circuit.")
+
 judging = _together(
     _value("--equivalence", "MODE", "state", "One of state, unitary, outcomes and probes."),
     _value(
@@ -60,13 +70,6 @@ judging = _together(
         "The largest distance that counts as the same.",
     ),
     switch("--global-phase", "In unitary mode, count the global phase too."),
-    _value(
-        "--bases",
-        "LIST",
-        options.DEFAULT_BASES,
-        "The bases of probes mode. XZY gives each qubit its own.",
-    ),
-    _value("--random-bases", "N", 0, "In probes mode, add N seeded bases."),
     _value(
         "--param-points",
         "N",
@@ -81,17 +84,53 @@ judging = _together(
         "The relative rise in error that is a regression.",
     ),
     switch("--strict", "Exit 1 on NOISE_REGRESSION too."),
-    _value("--timeout", "SECONDS", DEFAULT_TIMEOUT, "The time allowed for each circuit."),
+    timeout,
     _value(
         "--memory", "SIZE", f"{DEFAULT_MEMORY // 2**30}G", "The memory allowed for each circuit."
     ),
 )
 
 backend = _together(
-    _value("--backend", "NAME", "local", "Whose noise to judge under."),
-    _value("--p1", "P", LocalNoise.p1, "Depolarizing probability of a one-qubit gate."),
-    _value("--p2", "P", LocalNoise.p2, "Depolarizing probability of a two-qubit gate."),
-    _value("--readout", "P", LocalNoise.readout, "Probability of misreading a bit."),
+    _value(
+        "--backend", "NAME", "local", "Whose noise: local, ionq, or a model such as fake_torino."
+    ),
+    _unset("--p1", "P", LocalNoise.p1, "local: depolarizing probability of a one-qubit gate."),
+    _unset("--p2", "P", LocalNoise.p2, "local: depolarizing probability of a two-qubit gate."),
+    _unset("--readout", "P", LocalNoise.readout, "local: probability of misreading a bit."),
+    _unset("--noise-model", "NAME", "forte-1", "ionq: the simulator's noise model."),
+    click.option(
+        "--native",
+        is_flag=True,
+        default=None,
+        help="ionq: send native gates, so none is cancelled.",
+    ),
+)
+BACKEND_OPTIONS = ("p1", "p2", "readout", "noise_model", "native")
+
+sampling = _together(
+    _unset("--shots", "N", Sampling.shots, "Shots for each seed. Makes the local backend sample."),
+    _unset("--seeds", "N", Sampling.seeds, "How many seeded runs of each circuit."),
+    _value("--seed", "N", Sampling.seed, "What those runs' seeds are drawn from."),
+    _unset("--noise-method", "NAME", Sampling.method, "How shots measure noise: echo or probes."),
+    _value(
+        "--bases", "LIST", options.DEFAULT_BASES, "The probe bases. XZY gives each qubit its own."
+    ),
+    _value("--random-bases", "N", 0, "Add N seeded probe bases."),
+)
+SAMPLING_OPTIONS = ("shots", "seeds", "seed", "noise_method", "bases", "random_bases")
+
+false_alarms = _value(
+    "--false-alarm-rate",
+    "P",
+    Sampling.false_alarm_rate,
+    "The most often that shots may show a false regression anywhere in a run.",
+)
+
+rerun = click.option(
+    "--rerun-golden/--no-rerun-golden",
+    default=None,
+    help="Run every golden again, to look for drift; or none, trusting the snapshots' shots.  "
+    "[default: those of edited circuits]",
 )
 
 views = _together(
@@ -108,3 +147,18 @@ output = _together(
         help="Show every edit, and each method tried with its time.",
     ),
 )
+
+
+def chosen_backend(given: Mapping[str, Any]) -> Backend:
+    return make_backend(given["backend"], **{key: given[key] for key in BACKEND_OPTIONS})
+
+
+def as_typed(given: Mapping[str, Any]) -> list[str]:
+    """Return the words that would choose the same backend and sampling again."""
+    usual: dict[str, Any] = {"backend": "local", "seed": Sampling.seed, "random_bases": 0}
+    usual |= {"bases": options.DEFAULT_BASES}
+    words = []
+    for key in ("backend", *BACKEND_OPTIONS, *SAMPLING_OPTIONS):
+        if (value := given[key]) not in (None, usual.get(key)):
+            words += [f"--{key.replace('_', '-')}", *([] if value is True else [str(value)])]
+    return words

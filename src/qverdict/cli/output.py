@@ -14,8 +14,8 @@ from typing import NoReturn, Protocol
 from qverdict.errors import QverdictError
 from qverdict.regression.files import write_atomically
 from qverdict.regression.run import NOT_DONE, Failure, Progress, Run
-from qverdict.regression.text import Line
-from qverdict.report.console import ProgressLine, render
+from qverdict.regression.text import Line, printable
+from qverdict.report.console import ProgressLine, render, verdict_lines
 from qverdict.report.json import to_json
 from qverdict.report.markdown import to_markdown
 from qverdict.report.plot import require_plotting, to_plot
@@ -88,8 +88,23 @@ class Output:
             _emit(to_markdown(run))
         elif run.results or run.recorded or any(failure.name for failure in run.failures):
             _emit(render(self.layout(run, verbose=self.verbose), sys.stdout))
-        for failure in run.failures:
+        for failure in run.errors:
             print(error_text(failure, verbose=self.verbose), file=sys.stderr)
+
+
+def deliver_text(job: Callable[[], tuple[str, str, int]], json: Path | None) -> int:
+    """Run a job that gives its own text, JSON and exit status, and return the status."""
+    Output(verdict_lines, verbose=False, json=json)._validate()
+    with _stdout_to_stderr():
+        text, document, status = job()
+    _emit(document if json == _STDOUT else text)
+    if json and json != _STDOUT:
+        write_atomically(json, document.encode())
+    return status
+
+
+def announce(sentence: str) -> None:
+    print(printable(sentence), file=sys.stderr, flush=True)
 
 
 @contextmanager

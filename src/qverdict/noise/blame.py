@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Iterable, Iterator
 from typing import NamedTuple
 
 from qverdict.budget import Budget, OutOfBudgetError
@@ -18,26 +18,31 @@ _WORTH_NAMING = 0.1
 """Of the costliest edit's cost."""
 _RECOUNT_ALLOWANCE = 3_000_000
 
+Measure = Callable[[Iterable[Circuit]], Iterator[float]]
+"""Yields each circuit's rise in error. It may stop early, or raise `OutOfBudgetError`."""
+
 
 class _Cost(NamedTuple):
     rise: float
     hunk: int
-    exact: bool = False
+    measured: bool = False
 
 
 def blame_noise(
     golden: Circuit,
     edited: Circuit,
     prices: Prices,
-    measure: Callable[[Circuit], float] | None,
+    measure: Measure | None,
     golden_error: float,
     allowed: float,
     budget: Budget,
+    *,
+    sampled: bool = False,
 ) -> tuple[tuple[Edit, ...], list[str]]:
     """Return the costly edits, costliest first, and notes.
 
     An edit's cost is the rise in error when it alone is applied to the golden. `measure` gives
-    that for such a circuit, or raises `OutOfBudgetError`. `allowed` is the rise that would pass.
+    that, exactly unless `sampled`. `allowed` is the rise that would pass.
     """
     rewritten = "the circuit was rewritten, so no single edit is blamed for the noise"
     if golden.layout != edited.layout:
@@ -65,7 +70,7 @@ def blame_noise(
         notes.append("no edit adds noise alone; the rise comes from how they combine")
     elif len(named) > _MOST_NAMED:
         notes.append(f"{len(named) - _MOST_NAMED} more edits add noise, each no more than these")
-    edits = (changes.edit(cost.hunk, _note(cost, golden_error)) for cost in named[:_MOST_NAMED])
+    edits = (changes.edit(c.hunk, _note(c, golden_error, sampled)) for c in named[:_MOST_NAMED])
     return tuple(edits), notes
 
 
@@ -101,22 +106,23 @@ def _estimated(changes: Diff, prices: Prices, budget: Budget) -> list[_Cost]:
     return sorted(costs, key=lambda cost: -cost.rise)
 
 
-def _measured(
-    costs: list[_Cost], changes: Diff, measure: Callable[[Circuit], float], budget: Budget
-) -> list[_Cost]:
+def _measured(costs: list[_Cost], changes: Diff, measure: Measure, budget: Budget) -> list[_Cost]:
     """Replace the estimates, likeliest culprit first, for as long as that is affordable."""
     measured = []
     try:
-        for cost in costs:
+        rises = measure(changes.apply([cost.hunk]) for cost in costs)
+        for cost, rise in zip(costs, rises, strict=False):
+            measured.append(_Cost(rise, cost.hunk, measured=True))
             budget.check_time()
-            measured.append(_Cost(measure(changes.apply([cost.hunk])), cost.hunk, exact=True))
     except OutOfBudgetError:
         pass
     return measured + costs[len(measured) :]
 
 
-def _note(cost: _Cost, golden_error: float) -> str:
+def _note(cost: _Cost, golden_error: float, sampled: bool) -> str:
     share = f" ({cost.rise / golden_error:+.0%})" if golden_error else ""
-    if cost.exact:
+    if cost.measured and sampled:
+        return f"adds about {cost.rise:.2g} to the error{share}, measured"
+    if cost.measured:
         return f"adds {cost.rise:.2g} to the error{share}"
     return f"adds about {cost.rise:.2g} to the error{share}, estimated from gate counts"

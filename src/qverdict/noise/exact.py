@@ -70,7 +70,9 @@ def prepare(
     if not prices.synthesized:
         raise OutOfBudgetError("its gates would take too long to synthesize")
     meter.require(sum(prices.counts(counted)) * STEP_WORK)
-    ops, finals = split_final_measurements(flatten(replace(circuit, ops=_repeated(circuit.ops))))
+    ops, finals = split_final_measurements(
+        flatten(replace(circuit, ops=write_out_powers(circuit.ops)))
+    )
     used = {q for op in walk(ops) if op.name not in ("reset", "while", "id") for q in op.qubits}
     if len(used) > _WIDEST:
         raise OutOfBudgetError("too many qubits for a density matrix")
@@ -89,7 +91,7 @@ def _on(used: set[int], ops: Sequence[Op]) -> list[Op]:
     ]
 
 
-def _repeated(ops: Sequence[Op]) -> tuple[Op, ...]:
+def write_out_powers(ops: Sequence[Op]) -> tuple[Op, ...]:
     """Write out whole powers, which `flatten` would multiply into one cheaper matrix."""
     written: list[Op] = []
     for op in ops:
@@ -97,7 +99,7 @@ def _repeated(ops: Sequence[Op]) -> tuple[Op, ...]:
             written.append(op)
             continue
         if op.blocks and op.power:
-            op = op._replace(blocks=tuple(map(_repeated, op.blocks)))
+            op = op._replace(blocks=tuple(map(write_out_powers, op.blocks)))
         turns = abs(int(op.power))
         written += [op if turns == 1 else op._replace(power=1 if op.power > 0 else -1)] * turns
     return tuple(written)

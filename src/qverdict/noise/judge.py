@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
+from functools import partial
 
 from qverdict.budget import Budget, OutOfBudgetError
 from qverdict.circuit import Circuit, Op
@@ -21,12 +22,19 @@ SMALLEST_RISE = 1e-4
 
 
 def judge_noise(
-    golden: Circuit, edited: Circuit, model: LocalNoise, *, margin: float = 0.25, budget: Budget
+    golden: Circuit,
+    edited: Circuit,
+    model: LocalNoise,
+    *,
+    margin: float = 0.25,
+    budget: Budget,
+    simulate: bool = True,
 ) -> NoiseResult:
     """Compare each circuit's error against its own ideal. Parameters must be bound.
 
     The method depends on the circuits alone, and its work is bounded, so the clock never changes
-    the verdict. Running out of time only cuts the blame short.
+    the verdict. Running out of time only cuts the blame short. Without `simulate`, gates are
+    only counted.
     """
     if not (math.isfinite(margin) and margin >= 0):
         raise QverdictError(f"the noise margin must be 0 or more, not {margin}")
@@ -47,7 +55,7 @@ def judge_noise(
             yield one.error(model, meter) + readings
 
     try:
-        meter = Meter(ALLOWANCE / 30 if same else ALLOWANCE)
+        meter = Meter(-1 if not simulate else ALLOWANCE / 30 if same else ALLOWANCE)
         errors, exact = list(exact_errors(list(zip(circuits, tallies, strict=True)), meter)), True
     except OutOfBudgetError:
         errors, exact = [estimate(counted) for counted in tallies], False
@@ -63,7 +71,7 @@ def judge_noise(
         def exact_rise(hybrid: Circuit) -> float:
             return next(exact_errors([(hybrid, tally(hybrid.ops))], meter)) - before
 
-        measure: Callable[[Circuit], float] | None = exact_rise if exact else None
+        measure = partial(map, exact_rise) if exact else None
         blame, remarks = blame_noise(golden, edited, prices, measure, before, allowed, budget)
         notes += remarks
     elif before > math.log(2) and estimate(tallies[-1]) > (1 + margin) * estimate(tallies[0]):

@@ -4,8 +4,38 @@ from __future__ import annotations
 
 import math
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from qverdict.circuit.edit import Edit
+
+
+@dataclass(frozen=True, kw_only=True)
+class Statistics:
+    """What a result from shots rests on."""
+
+    shots: int
+    """For each circuit run, over all seeds."""
+    seed: int
+    false_alarm_rate: float
+    """For the whole run that this result is part of."""
+    golden_interval: tuple[float, float]
+    edited_interval: tuple[float, float]
+    detectable_error: float | None
+    """The least edited error that these shots would flag 95% of the time, if there is one."""
+    golden_rerun: bool
+
+    @property
+    def change_interval(self) -> tuple[float, float]:
+        (old_low, old_high), (new_low, new_high) = self.golden_interval, self.edited_interval
+        return new_low / old_high - 1, new_high / old_low - 1 if old_low else math.inf
+
+
+class Drift(NamedTuple):
+    """The golden's error when it was recorded and now, and whether chance can be ruled out."""
+
+    recorded_error: float
+    current_error: float
+    significant: bool
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -17,6 +47,7 @@ class NoiseResult:
     regression: bool
     exact: bool
     method: str
+    statistics: Statistics | None = None
     blame: tuple[Edit, ...] = ()
     """For a regression, the edits that added noise, costliest first. Empty after a rewrite."""
     notes: tuple[str, ...] = ()

@@ -1,39 +1,69 @@
-"""Backends by name."""
+"""A backend as one run uses it."""
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
+from qverdict.budget import Budget
+from qverdict.circuit import Circuit
 from qverdict.errors import QverdictError
 from qverdict.noise import LocalNoise
+from qverdict.noise.backends.protocol import (
+    Backend,
+    BackendError,
+    Compiled,
+    Samples,
+    Settings,
+    UnsupportedCircuitError,
+    Usage,
+)
 
 
-def make_backend(
-    name: str = "local",
-    *,
-    p1: float = LocalNoise.p1,
-    p2: float = LocalNoise.p2,
-    readout: float = LocalNoise.readout,
-) -> LocalNoise:
-    """Return the backend whose noise the circuits are judged under.
-
-    `p1` and `p2` are the depolarizing probabilities of a one-qubit and a two-qubit gate, and
-    `readout` is the probability of misreading a bit.
-    """
-    if name != "local":
-        raise QverdictError(f"there is no backend {name!r}", remedy="The backends are: local.")
-    return LocalNoise(p1, p2, readout)
-
-
-def as_backend(backend: object) -> LocalNoise:
+def as_backend(backend: object) -> Backend:
     if backend is None:
-        return make_backend()
-    if not isinstance(backend, LocalNoise):
+        return LocalNoise()
+    if not isinstance(backend, Backend):
         raise QverdictError(
-            f"{backend!r:.60} is not a backend", remedy='Get one from make_backend("local").'
+            f"{backend!r:.60} is not a backend",
+            remedy='Get one from make_backend("local"), or wrap it in QiskitBackendAdapter.',
         )
     return backend
 
 
-def backend_settings(backend: LocalNoise) -> dict[str, str | float]:
-    """Return the arguments that make this backend again."""
-    p1, p2, readout = map(float, (backend.p1, backend.p2, backend.readout))
-    return {"name": "local", "p1": p1, "p2": p2, "readout": readout}
+def for_many_circuits(backend: Backend) -> Backend:
+    return _UntilItFails(backend) if backend.remote else backend
+
+
+class _UntilItFails(Backend):
+    """Sends no more jobs after a failure: each would wait out the same outage, or cost money."""
+
+    def __init__(self, backend: Backend) -> None:
+        self._backend = backend
+        self._failure: BackendError | None = None
+
+    @property
+    def settings(self) -> Settings:
+        return self._backend.settings
+
+    @property
+    def remote(self) -> bool:
+        return True
+
+    def compile(self, circuits: Sequence[Circuit], budget: Budget) -> Compiled:
+        return self._backend.compile(circuits, budget)
+
+    def usage(self, circuits: int, *, shots: int, seeds: int) -> Usage:
+        return self._backend.usage(circuits, shots=shots, seeds=seeds)
+
+    def run(
+        self, circuits: Sequence[Circuit], *, shots: int, seeds: Sequence[int], budget: Budget
+    ) -> Samples:
+        if self._failure:
+            raise self._failure
+        try:
+            return self._backend.run(circuits, shots=shots, seeds=seeds, budget=budget)
+        except UnsupportedCircuitError:
+            raise
+        except BackendError as error:
+            self._failure = error
+            raise

@@ -8,6 +8,7 @@ from qverdict import qasm
 from qverdict.budget import Budget
 from qverdict.regression.judge import judge
 from qverdict.regression.options import Options
+from qverdict.regression.plan import Announce, announce_plan
 from qverdict.regression.run import Run
 from qverdict.regression.verdict import Verdict
 
@@ -141,7 +142,10 @@ CASES = (
 )
 
 
-def run_demo(options: Options, *, assert_all: bool) -> Run:
+def run_demo(options: Options, announce: Announce, *, assert_all: bool) -> Run:
+    edits = sum(case.verdict != Verdict.PASS for case in CASES)
+    announce_plan(announce, options, edited=edits)
+    options = options.shared_by(edits)
     results = []
     for case in CASES:
         golden, edited = (

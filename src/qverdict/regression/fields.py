@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterable
 from dataclasses import fields
 from typing import Any
 
 from qverdict.circuit.edit import Edit
 from qverdict.equivalence.result import Witness
+from qverdict.noise import NoiseResult
 from qverdict.regression.findings import Findings
 
 # A `Report` hands out these two types, so all of their attributes are public.
@@ -15,6 +17,16 @@ _EDIT = tuple(field.name for field in fields(Edit))
 _WITNESS = tuple(field.name for field in fields(Witness))
 # These are spelled out, so that a new attribute inside the package does not become public.
 _NOISE = ("golden_error", "edited_error", "regression", "exact", "method")
+_STATISTICS = (
+    "shots",
+    "seed",
+    "false_alarm_rate",
+    "golden_rerun",
+    "golden_interval",
+    "edited_interval",
+    "detectable_error",
+)
+_DRIFT = ("recorded_error", "current_error", "significant")
 _NAIVE = ("passed", "distance", "threshold", "shots")
 _ATTEMPT = ("method", "question", "outcome", "seconds")
 
@@ -39,12 +51,21 @@ def result_fields(findings: Findings) -> dict[str, Any]:
         "witness": _witness(findings.witness),
         "parameters": dict(findings.shown_point) if findings.shown_point else None,
         "unitary_difference": unitary if logic.unitary_differs else None,
-        "noise": findings.noise and _pick(findings.noise, _NOISE),
+        "noise": findings.noise and _noise(findings.noise),
+        "drift": findings.drift and _pick(findings.drift, _DRIFT),
         "naive": findings.naive and _pick(findings.naive, _NAIVE),
         "warnings": list(findings.warnings),
         "notes": list(findings.notes),
         "attempts": [_pick(attempt, _ATTEMPT) for attempt in logic.attempts],
     }
+
+
+def _noise(noise: NoiseResult) -> dict[str, Any]:
+    statistics = None
+    if noise.statistics:
+        change = [end if math.isfinite(end) else None for end in noise.statistics.change_interval]
+        statistics = _pick(noise.statistics, _STATISTICS) | {"change_interval": change}
+    return _pick(noise, _NOISE) | {"statistics": statistics}
 
 
 def _edits(edits: Iterable[Edit]) -> list[dict[str, Any]]:

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
 
 from qverdict.circuit.edit import Edit
 from qverdict.equivalence.result import LogicResult, Witness
 from qverdict.noise import NaiveResult, NoiseResult
+from qverdict.noise.backends.protocol import BackendError
+from qverdict.noise.result import Drift
 from qverdict.regression.options import Options
 from qverdict.regression.verdict import Verdict
 
@@ -20,11 +22,22 @@ class Findings:
     unchanged: bool = False
     noise: NoiseResult | None = None
     naive: NaiveResult | None = None
+    drift: Drift | None = None
+    failure: BackendError | None = None
+    """What kept the noise view from finishing."""
     point: Mapping[str, float] | None = None
     """For a parameterized circuit, the values at which `logic` was found."""
     warnings: tuple[str, ...] = ()
     notes: tuple[str, ...] = ()
     """Those of every stage, the two views' included."""
+
+    def remarking(self, *, warnings: Iterable[str] = (), notes: Iterable[str] = ()) -> Findings:
+        """Return the findings with these sentences added, each once."""
+        return replace(
+            self,
+            warnings=tuple(dict.fromkeys((*self.warnings, *warnings))),
+            notes=tuple(dict.fromkeys((*self.notes, *notes))),
+        )
 
     @property
     def verdict(self) -> Verdict:
@@ -40,6 +53,12 @@ class Findings:
 
     @property
     def proved(self) -> bool:
+        if self.verdict == Verdict.NOISE_REGRESSION and self.noise and self.noise.statistics:
+            return False
+        return self.logic_proved
+
+    @property
+    def logic_proved(self) -> bool:
         """One point can prove a difference, but no number of them proves sameness."""
         if self.logic.same is None:
             return False

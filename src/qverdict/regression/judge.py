@@ -10,13 +10,12 @@ from qverdict.budget import Budget, OutOfBudgetError
 from qverdict.circuit import Circuit
 from qverdict.equivalence import judge_logic
 from qverdict.equivalence.result import Attempt, LogicResult
-from qverdict.errors import QverdictError
-from qverdict.noise import NaiveResult, NoiseResult, judge_noise, naive_test
-from qverdict.regression.backends import backend_settings
 from qverdict.regression.findings import Findings
 from qverdict.regression.loading import CircuitLike, load
+from qverdict.regression.noise_view import with_noise
 from qverdict.regression.options import Options
-from qverdict.regression.points import sample_point
+from qverdict.regression.plan import Announce, announce_plan
+from qverdict.regression.points import defined_point
 
 if TYPE_CHECKING:
     from qverdict.regression.snapshot import Snapshot
@@ -29,74 +28,53 @@ _LOGIC_SHARE = 0.95
 
 
 def judge(
-    name: str, golden: Circuit, edited: Circuit, options: Options, budget: Budget
+    name: str,
+    golden: Circuit,
+    edited: Circuit,
+    options: Options,
+    budget: Budget,
+    snapshot: Snapshot | None = None,
 ) -> Findings:
     warnings = (*golden.warnings, *edited.warnings)
-    if golden.same_operations(edited):
-        return Findings(
-            name=name, options=options, logic=_UNCHANGED, unchanged=True, warnings=_once(warnings)
-        )
-    warnings += tuple(_unmatched_parameters(golden, edited))
-    point = None
-    if golden.parameters or edited.parameters:
+    unchanged, point = golden.same_operations(edited), None
+    if unchanged:
+        logic = _UNCHANGED
+    elif golden.parameters or edited.parameters:
+        warnings += tuple(_unmatched_parameters(golden, edited))
         logic, point = _judge_at_points(golden, edited, options, budget.part(_LOGIC_SHARE))
-        golden, edited = golden.bind(point), edited.bind(point)
     else:
         logic = judge_logic(golden, edited, options.logic, budget.part(_LOGIC_SHARE))
-
-    noise: NoiseResult | None = None
-    naive: NaiveResult | None = None
-    if options.backend:
-        model, margin = options.backend, options.noise_margin
-        noise = judge_noise(golden, edited, model, margin=margin, budget=budget)
-        naive = naive_test(golden, edited, model, budget=budget)
-    return Findings(
-        name=name,
-        options=options,
-        logic=logic,
-        noise=noise,
-        naive=naive,
-        point=point,
-        warnings=_once((*logic.warnings, *warnings)),
-        notes=_once((*logic.notes, *(noise.notes if noise else ()))),
-    )
+    findings = Findings(name=name, options=options, logic=logic, unchanged=unchanged, point=point)
+    findings = findings.remarking(warnings=(*logic.warnings, *warnings), notes=logic.notes)
+    return with_noise(findings, golden, edited, snapshot, budget)
 
 
-def judge_pair(golden: CircuitLike, edited: CircuitLike, options: Options) -> Findings:
+def judge_pair(
+    golden: CircuitLike, edited: CircuitLike, options: Options, announce: Announce
+) -> Findings:
     budget = Budget.of(options.timeout, options.memory)
     before, after = load(golden), load(edited)
+    if options.sampling and not before.same_operations(after):
+        announce_plan(announce, options, edited=1)
     return judge(after.name, before, after, options, budget)
 
 
-def judge_against(
-    name: str, snapshot: Snapshot, edited: Circuit, options: Options, budget: Budget
-) -> Findings:
-    findings = judge(name, snapshot.circuit, edited, options, budget)
-    if options.backend is None or options.backend == snapshot.backend:
-        return findings
-    then, now = backend_settings(snapshot.backend), backend_settings(options.backend)
-    changes = ", ".join(f"{key} {then[key]} -> {now[key]}" for key in now if then[key] != now[key])
-    drift = (
-        f"The backend has drifted since the snapshot ({changes}). "
-        "Both circuits are judged under today's."
-    )
-    return replace(findings, notes=(*findings.notes, drift))
+def runs_needed(snapshot: Snapshot, edited: Circuit, options: Options) -> tuple[int, int]:
+    """Return whether an edit is to be run, and whether the golden is to be run alone."""
+    if not snapshot.circuit.same_operations(edited):
+        return 1, 0
+    return 0, int(bool(snapshot.baseline and options.sampling and options.sampling.rerun_golden))
 
 
 def _judge_at_points(
     golden: Circuit, edited: Circuit, options: Options, budget: Budget
 ) -> tuple[LogicResult, dict[str, float]]:
     """Return the gravest result, and its point."""
-    names = sorted({*golden.parameters, *edited.parameters})
     found: list[tuple[LogicResult, dict[str, float]]] = []
     attempts: list[Attempt] = []
     for index in range(options.param_points):
-        try:
-            point = sample_point(names, index)
-            bound = golden.bind(point)
-        except QverdictError:
-            point = sample_point(names, index, narrow=True)
-            bound = golden.bind(point)
+        point = defined_point(golden, edited, index)
+        bound = golden.bind(point)
         try:
             budget.check_time()
         except OutOfBudgetError:
@@ -132,7 +110,3 @@ def _unmatched_parameters(golden: Circuit, edited: Circuit) -> Iterator[str]:
                 f"Only the {side} circuit depends on {shown}. Parameters are matched by name, "
                 "so a renamed one counts as a change."
             )
-
-
-def _once(sentences: tuple[str, ...]) -> tuple[str, ...]:
-    return tuple(dict.fromkeys(sentences))

@@ -12,13 +12,17 @@ from qverdict.budget import DEFAULT_MEMORY, DEFAULT_TIMEOUT
 from qverdict.equivalence.options import Equivalence, LogicOptions
 from qverdict.errors import QverdictError
 from qverdict.noise import LocalNoise
-from qverdict.regression.backends import as_backend
+from qverdict.noise.backends.protocol import Backend
+from qverdict.noise.sampled.settings import METHODS, Sampling
+from qverdict.regression.backends import as_backend, for_many_circuits
 
 DEFAULT_LOGIC_TOL = LogicOptions.tolerance
 DEFAULT_BASES = ",".join(LogicOptions.bases)
 DEFAULT_NOISE_MARGIN = 0.25
 DEFAULT_PARAM_POINTS = 3
 MAX_PARAM_POINTS = 1000
+MAX_SHOTS = 10**9
+MAX_SEEDS = 1000
 
 _SIZE = re.compile(r"(\d+(?:\.\d+)?) ?([KMGT])(?:i?B)?", re.IGNORECASE)
 
@@ -26,8 +30,10 @@ _SIZE = re.compile(r"(\d+(?:\.\d+)?) ?([KMGT])(?:i?B)?", re.IGNORECASE)
 @dataclass(frozen=True, kw_only=True)
 class Options:
     logic: LogicOptions
-    backend: LocalNoise | None
+    backend: Backend | None
     """None skips the noise view."""
+    sampling: Sampling | None
+    """None computes the noise exactly, which only the local backend can."""
     noise_margin: float
     param_points: int
     timeout: float
@@ -36,6 +42,14 @@ class Options:
     def in_mode(self, equivalence: Equivalence) -> Options:
         phase = self.logic.global_phase and equivalence == Equivalence.UNITARY
         return replace(self, logic=replace(self.logic, equivalence=equivalence, global_phase=phase))
+
+    def shared_by(self, comparisons: int) -> Options:
+        """Return the options for each of this many circuits, which share one false-alarm rate."""
+        return replace(
+            self,
+            backend=self.backend and for_many_circuits(self.backend),
+            sampling=self.sampling and replace(self.sampling, comparisons=max(1, comparisons)),
+        )
 
 
 def make_options(
@@ -49,10 +63,17 @@ def make_options(
     param_points: int = DEFAULT_PARAM_POINTS,
     noise: bool = True,
     noise_margin: float = DEFAULT_NOISE_MARGIN,
+    shots: int | None = None,
+    seeds: int | None = None,
+    seed: int = Sampling.seed,
+    noise_method: str | None = None,
+    false_alarm_rate: float = Sampling.false_alarm_rate,
+    rerun_golden: bool | None = None,
+    calibrate: bool = False,
     timeout: float = DEFAULT_TIMEOUT,
     memory: int | str = DEFAULT_MEMORY,
 ) -> Options:
-    for name, flag in (("noise", noise), ("global_phase", global_phase)):
+    for name, flag in (("noise", noise), ("global_phase", global_phase), ("calibrate", calibrate)):
         _require(isinstance(flag, bool), name, "True or False", flag)
     _require(_is_number(logic_tol), "the logic tolerance", "a number", logic_tol)
     _require(_is_whole(random_bases), "the number of random bases", "whole", random_bases)
@@ -70,6 +91,8 @@ def make_options(
     )
     _require(_is_number(timeout) and timeout > 0, "the timeout", "above 0 seconds", timeout)
     model = as_backend(backend)
+    sampling = _sampling(shots, seeds, seed, noise_method, false_alarm_rate, rerun_golden)
+    asked = calibrate or (shots, seeds, noise_method) != (None, None, None)
     return Options(
         logic=LogicOptions(
             equivalence=parse_equivalence(equivalence),
@@ -79,6 +102,7 @@ def make_options(
             random_bases=int(random_bases),
         ),
         backend=model if noise else None,
+        sampling=sampling if noise and (asked or not isinstance(model, LocalNoise)) else None,
         noise_margin=float(noise_margin),
         param_points=int(param_points),
         timeout=float(timeout),
@@ -97,6 +121,34 @@ def parse_equivalence(
             remedy=f"The modes are: {', '.join(Equivalence)}.",
         )
     return Equivalence(str(mode))
+
+
+def _sampling(
+    shots: int | None,
+    seeds: int | None,
+    seed: int,
+    method: str | None,
+    rate: float,
+    rerun: bool | None,
+) -> Sampling:
+    shots = Sampling.shots if shots is None else shots
+    seeds = Sampling.seeds if seeds is None else seeds
+    for what, count, most in (("shots", shots, MAX_SHOTS), ("seeds", seeds, MAX_SEEDS)):
+        valid = _is_whole(count) and 1 <= count <= most
+        _require(valid, f"the number of {what}", f"1 to {most:,}", count)
+    _require(_is_whole(seed) and seed >= 0, "the seed", "a whole number from 0", seed)
+    _require(method in (None, *METHODS), "the noise method", " or ".join(METHODS), method)
+    valid = _is_number(rate) and 1e-12 <= rate <= 0.5
+    _require(valid, "the false-alarm rate", "from 1e-12 to 0.5", rate)
+    _require(rerun is None or isinstance(rerun, bool), "rerun_golden", "True or False", rerun)
+    return Sampling(
+        shots=int(shots),
+        seeds=int(seeds),
+        seed=int(seed),
+        method=method or Sampling.method,
+        false_alarm_rate=float(rate),
+        rerun_golden=rerun,
+    )
 
 
 def _bases(bases: str | Sequence[str]) -> tuple[str, ...]:

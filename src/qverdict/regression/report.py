@@ -38,7 +38,7 @@ class Report:
 
     @property
     def proved(self) -> bool:
-        """False when inconclusive, and for agreement at sampled parameter values."""
+        """False when inconclusive, or when the verdict rests on sampled parameters or on shots."""
         return self._findings.proved
 
     @property

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Literal
 
 from qverdict.errors import QverdictError
+from qverdict.noise.sampled.settings import Calibration
 from qverdict.regression.findings import Findings
 from qverdict.regression.verdict import Verdict
 
@@ -47,6 +48,7 @@ class Recorded:
     file: Path
     status: Literal["recorded", "updated", "unchanged"]
     warnings: tuple[str, ...] = ()
+    calibration: Calibration | None = None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -63,16 +65,26 @@ class Run:
     """If given, a result fails only by differing from this."""
 
     @property
+    def errors(self) -> tuple[Failure, ...]:
+        """The failures, and each of the backend's under the first circuit that met it."""
+        met: dict[str, Failure] = {}
+        for result in self.results:
+            if result.failure:
+                met.setdefault(str(result.failure), Failure(result.name, result.failure))
+        return (*met.values(), *self.failures)
+
+    @property
     def failed(self) -> tuple[Findings, ...]:
         if self.expected is not None:
             expected = self.expected
-            return tuple(r for r in self.results if r.verdict != expected.get(r.name, r.verdict))
+            judged = (result for result in self.results if not result.failure)
+            return tuple(r for r in judged if r.verdict != expected.get(r.name, r.verdict))
         failing = {Verdict.LOGIC_BUG, *([Verdict.NOISE_REGRESSION] if self.strict else [])}
         return tuple(result for result in self.results if result.verdict in failing)
 
     @property
     def exit_status(self) -> int:
-        if self.failures:
+        if self.errors:
             return NOT_DONE
         if self.failed:
             return FAILED

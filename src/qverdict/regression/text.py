@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from qverdict.circuit.edit import Edit
 from qverdict.noise import NaiveResult, NoiseResult
+from qverdict.noise.result import Statistics
 from qverdict.regression.findings import Findings
 from qverdict.regression.verdict import Verdict
 
@@ -96,7 +97,7 @@ def _logic_finding(findings: Findings) -> str:
         evidence.append(f"{logic.metric} {bound}{number(logic.distance)}")
     if logic.same is None:
         return f"{logic.summary} ({evidence[0]})" if evidence else logic.summary
-    if findings.proved:
+    if findings.logic_proved:
         evidence.append("exact" if logic.bound == "exact" else "proved")
     else:
         evidence.append(f"at {findings.options.param_points} sampled point(s), not a proof")
@@ -104,7 +105,7 @@ def _logic_finding(findings: Findings) -> str:
 
 
 def _noise_change(noise: NoiseResult) -> str:
-    kind = "exact" if noise.exact else "estimated"
+    kind = "statistical" if noise.statistics else "exact" if noise.exact else "estimated"
     errors = f"{number(noise.golden_error)} -> {number(noise.edited_error)}"
     return f"error {errors}, {percent(noise.change)}, {kind}, {noise.method}"
 
@@ -145,10 +146,29 @@ def _sentences(findings: Findings, verbose: bool) -> Iterator[str]:
     elif findings.noise:
         above = ", above the margin" if findings.noise.regression else ""
         yield f"Noise: {_noise_change(findings.noise)}{above}."
+    if findings.noise and findings.noise.statistics:
+        yield from _statistics(findings.noise, findings.noise.statistics)
     if findings.naive:
         yield _naive(findings.naive)
     for note in findings.notes:
         yield f"Note: {note}"
+
+
+def _statistics(noise: NoiseResult, statistics: Statistics) -> Iterator[str]:
+    low, high = statistics.change_interval
+    span = f"from {percent(low)} to {percent(high)}"
+    if not math.isfinite(high):
+        span = f"at least {percent(low)}" if low > -1 else "lost in the shot noise"
+    reach = ""
+    if (detectable := statistics.detectable_error) is not None:
+        share = f" ({percent(detectable / noise.golden_error - 1)})" if noise.golden_error else ""
+        reach = f"; these shots would flag an error of {number(detectable)}{share} 19 times in 20"
+    yield f"The change is {span}{reach}."
+    source = "a side" if statistics.golden_rerun else "of the edit, against the snapshot's"
+    yield (
+        f"Shots: {statistics.shots:,} {source}, seed {statistics.seed}, "
+        f"false-alarm rate {statistics.false_alarm_rate:g} for the whole run."
+    )
 
 
 def _values(point: Mapping[str, float], verbose: bool) -> str:

@@ -4,21 +4,22 @@ from __future__ import annotations
 
 import os
 import shlex
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
-from qverdict.budget import DEFAULT_MEMORY, Budget
+from qverdict.budget import Budget
 from qverdict.errors import QverdictError
-from qverdict.noise import LocalNoise
-from qverdict.regression.backends import backend_settings, make_backend
+from qverdict.noise.backends.protocol import BackendError
 from qverdict.regression.findings import Findings
-from qverdict.regression.judge import judge_against
+from qverdict.regression.judge import judge, runs_needed
 from qverdict.regression.options import Options
 from qverdict.regression.parallel import run_tasks
+from qverdict.regression.plan import Announce, announce_plan
+from qverdict.regression.recording import measure_costs, take_snapshot
 from qverdict.regression.run import Failure, Progress, Recorded, Run
 from qverdict.regression.snapshot import Snapshot
 from qverdict.regression.snapshot.folder import snapshot_path, unused_snapshots
@@ -30,46 +31,85 @@ T = TypeVar("T")
 
 @dataclass(frozen=True)
 class Project:
-    """A suite, its snapshots, and the backend that they are judged on."""
+    """A suite, its snapshots, and the flags that say how they are recorded."""
 
     suite: Path
     snapshots: Path
-    backend: LocalNoise
+    flags: Sequence[str] = ()
 
     @classmethod
-    def at(cls, suite: Path, snapshots: Path | None, backend: LocalNoise) -> Project:
+    def at(cls, suite: Path, snapshots: Path | None, flags: Sequence[str] = ()) -> Project:
         snapshots = snapshots or default_snapshots(suite)
         if os.path.exists(snapshots) and not os.path.isdir(snapshots):
             raise QverdictError("--snapshots must name a folder, not a file", file=str(snapshots))
-        return cls(suite, snapshots, backend)
+        return cls(suite, snapshots, flags)
 
     def record_command(self, name: str, *flags: str) -> str:
         """Return the shell command that records one circuit."""
-        options = {"suite": str(self.suite), "snapshots": str(self.snapshots), "only": name}
-        if self.snapshots == default_snapshots(self.suite):
-            del options["snapshots"]
-        usual = backend_settings(make_backend())
-        options |= {k: str(v) for k, v in backend_settings(self.backend).items() if v != usual[k]}
-        words = [f"--{key} {shlex.quote(value)}" for key, value in options.items()]
-        return " ".join(["qverdict record", *words, *flags])
+        words = ["qverdict", "record", "--suite", str(self.suite)]
+        if self.snapshots != default_snapshots(self.suite):
+            words += ["--snapshots", str(self.snapshots)]
+        return shlex.join([*words, "--only", name, *self.flags, *flags])
+
+
+class _Draft(NamedTuple):
+    """What recording one circuit comes to. `snapshot` is still to be written, if there is one."""
+
+    recorded: Recorded
+    snapshot: Snapshot | None = None
 
 
 def record_suite(
-    project: Project, *, only: Sequence[str], update: bool, jobs: int | None, progress: Progress
+    project: Project,
+    options: Options,
+    *,
+    only: Sequence[str],
+    update: bool,
+    calibrate: bool,
+    jobs: int | None,
+    progress: Progress,
+    announce: Announce,
 ) -> Run:
     names, entries = read_suite(project.suite, only)
-    work = partial(_record, project, update)
-    recorded, failures = _for_each(entries, work, jobs, DEFAULT_MEMORY, progress)
     unused = unused_snapshots(project.snapshots, names)
-    return Run(recorded=recorded, failures=failures, unused=unused)
+    work = partial(_draft, project, options, update, calibrate)
+    if not options.sampling:
+        recorded, failures = _for_each(entries, partial(_write, work), jobs, options, progress)
+        return Run(recorded=recorded, failures=failures, unused=unused)
+    drafts, failures = _for_each(entries, work, 1, options, progress)
+    goldens = sum(draft.snapshot is not None for draft in drafts)
+    calibrate = calibrate and goldens > 0
+    announce_plan(announce, options, goldens=goldens, calibration=calibrate)
+    try:
+        # Every job ends before any file is written, so that a failure leaves them all as they were.
+        measured = list(_measured(drafts, options, calibrate))
+    except BackendError as error:
+        return Run(failures=(*failures, Failure(None, error)), unused=unused)
+    outcomes = [_guarded(draft.recorded.name, partial(_save, draft)) for draft in measured]
+    return Run(
+        recorded=tuple(outcome for outcome in outcomes if isinstance(outcome, Recorded)),
+        failures=(*failures, *(outcome for outcome in outcomes if isinstance(outcome, Failure))),
+        unused=unused,
+    )
 
 
 def check_suite(
-    project: Project, options: Options, *, only: Sequence[str], jobs: int | None, progress: Progress
+    project: Project,
+    options: Options,
+    *,
+    only: Sequence[str],
+    jobs: int | None,
+    progress: Progress,
+    announce: Announce,
 ) -> Run:
     names, entries = read_suite(project.suite, only)
+    if options.sampling:
+        needs, _ = _for_each(entries, partial(_runs_needed, project, options), 1, options, progress)
+        edited, goldens = (sum(need[k] for need in needs) for k in range(2))
+        announce_plan(announce, options, edited=edited, goldens=goldens)
+        options = options.shared_by(edited + goldens)
     work = partial(_check, project, options)
-    results, failures = _for_each(entries, work, jobs, options.memory, progress)
+    results, failures = _for_each(entries, work, jobs, options, progress)
     return Run(
         results=results,
         failures=failures,
@@ -80,13 +120,15 @@ def check_suite(
     )
 
 
-def _record(project: Project, update: bool, entry: Entry) -> Recorded:
+def _draft(
+    project: Project, options: Options, update: bool, calibrate: bool, entry: Entry
+) -> _Draft:
+    assert options.backend
     circuit, _ = entry.read()
     path = snapshot_path(project.snapshots, entry.name)
-    new = Snapshot(entry.name, circuit, project.backend)
+    new = Snapshot(entry.name, circuit, options.backend.settings)
     if not os.path.lexists(path):
-        new.save(path)
-        return Recorded(entry.name, path, "recorded", circuit.warnings)
+        return _Draft(Recorded(entry.name, path, "recorded", circuit.warnings), new)
     try:
         old = _stored(project, entry.name)
     except QverdictError as error:
@@ -94,29 +136,54 @@ def _record(project: Project, update: bool, entry: Entry) -> Recorded:
             raise
     else:
         same = old.circuit.same_operations(circuit)
-        if same and (old.backend == new.backend or not update):
-            return Recorded(entry.name, path, "unchanged", circuit.warnings)
-        if not update:
+        stale = old.backend != new.backend or options.sampling is not None
+        if same and not (calibrate or (update and stale)):
+            return _Draft(Recorded(entry.name, path, "unchanged", circuit.warnings))
+        if not (same or update):
             raise QverdictError(
                 "the snapshot holds a different circuit, and was left as it is",
                 file=str(path),
                 remedy=f"To replace it: {project.record_command(entry.name, '--update')}",
             )
-    new.save(path)
-    return Recorded(entry.name, path, "updated", circuit.warnings)
+        if old.backend == new.backend:
+            new = replace(new, calibration=old.calibration)
+    return _Draft(Recorded(entry.name, path, "updated", circuit.warnings), new)
+
+
+def _measured(drafts: Sequence[_Draft], options: Options, calibrate: bool) -> Iterator[_Draft]:
+    costs, doubts = measure_costs(options) if calibrate else (None, [])
+    for recorded, new in drafts:
+        if new:
+            new, more = take_snapshot(new.name, new.circuit, options, costs or new.calibration)
+            warnings = (*recorded.warnings, *doubts, *more)
+            recorded = replace(recorded, warnings=warnings, calibration=costs)
+        yield _Draft(recorded, new)
+
+
+def _write(draft: Callable[[Entry], _Draft], entry: Entry) -> Recorded:
+    return _save(draft(entry))
+
+
+def _save(draft: _Draft) -> Recorded:
+    if draft.snapshot:
+        draft.snapshot.save(draft.recorded.file)
+    return draft.recorded
+
+
+def _runs_needed(project: Project, options: Options, entry: Entry) -> tuple[int, int]:
+    return runs_needed(_stored(project, entry.name), entry.read()[0], options)
 
 
 def _check(project: Project, options: Options, entry: Entry) -> Findings:
     budget = Budget.of(options.timeout, options.memory)
     circuit, mode = entry.read()
     snapshot = _stored(project, entry.name)
-    if mode is None or mode == options.logic.equivalence:
-        return judge_against(entry.name, snapshot, circuit, options, budget)
-    findings = judge_against(entry.name, snapshot, circuit, options.in_mode(mode), budget)
-    if findings.unchanged:
+    own = options.in_mode(mode) if mode and mode != options.logic.equivalence else options
+    findings = judge(entry.name, snapshot.circuit, circuit, own, budget, snapshot)
+    if findings.unchanged or own is options:
         return findings
     note = f"The suite sets {mode} mode for this circuit, which outranks --equivalence."
-    return replace(findings, notes=(*findings.notes, note))
+    return findings.remarking(notes=[note])
 
 
 def _stored(project: Project, name: str) -> Snapshot:
@@ -141,18 +208,22 @@ def _for_each(
     entries: Sequence[Entry],
     work: Callable[[Entry], T],
     jobs: int | None,
-    memory: int,
+    options: Options,
     progress: Progress,
 ) -> tuple[tuple[T, ...], tuple[Failure, ...]]:
     """Return the results and the failures, each in the suite's order."""
-    prepared = [_guarded(Entry.portable, entry) for entry in entries]
+    if options.backend and options.backend.remote:
+        jobs = 1  # so that the first failure stops the rest
+    prepared = [_guarded(entry.name, entry.portable) for entry in entries]
     ready = [entry for entry in prepared if isinstance(entry, Entry)]
     outcomes: dict[str | None, T | Failure] = {
         f.name: f for f in prepared if isinstance(f, Failure)
     }
-    tasks: list[Callable[[], T | Failure]] = [partial(_guarded, work, entry) for entry in ready]
+    tasks: list[Callable[[], T | Failure]] = [
+        partial(_guarded, entry.name, partial(work, entry)) for entry in ready
+    ]
     progress(len(outcomes), len(entries))
-    with closing(run_tasks(tasks, jobs=jobs, memory=memory)) as finished:
+    with closing(run_tasks(tasks, jobs=jobs, memory=options.memory)) as finished:
         for index, outcome in finished:
             name = ready[index].name
             outcomes[name] = _died(name) if outcome is None else outcome
@@ -164,11 +235,11 @@ def _for_each(
     )
 
 
-def _guarded(work: Callable[[Entry], T], entry: Entry) -> T | Failure:
+def _guarded(name: str, work: Callable[[], T]) -> T | Failure:
     try:
-        return work(entry)
+        return work()
     except Exception as error:
-        return Failure.of(entry.name, error)
+        return Failure.of(name, error)
 
 
 def _died(name: str) -> Failure:

@@ -44,7 +44,7 @@ def suite_lines(run: Run, *, verbose: bool) -> list[Line]:
         lines += _table(
             [(r.status, printable(r.name), printable(str(r.file))) for r in run.recorded]
         )
-        warnings = (warning for recorded in run.recorded for warning in recorded.warnings)
+        warnings = dict.fromkeys(w for recorded in run.recorded for w in recorded.warnings)
         lines += [*(Line("WARNING:", f" {printable(warning)}") for warning in warnings), Line("")]
     return [*lines, *(Line("", remark) for remark in remarks(run)), Line("", tally(run))]
 

@@ -26,10 +26,15 @@ def to_json(run: Run) -> str:
                 "column": failure.error.column,
                 "remedy": failure.error.remedy,
             }
-            for failure in run.failures
+            for failure in run.errors
         ],
         "snapshots": [
-            {"name": recorded.name, "file": str(recorded.file), "status": recorded.status}
+            {
+                "name": recorded.name,
+                "file": str(recorded.file),
+                "status": recorded.status,
+                "calibration": recorded.calibration and recorded.calibration._asdict(),
+            }
             for recorded in run.recorded
         ],
         "unused_snapshots": [str(path) for path in run.unused],

@@ -15,7 +15,7 @@ from qverdict.report.summary import COLUMNS, error_text, needs_detail, remarks, 
 
 def to_markdown(run: Run) -> str:
     blocks = ["## qverdict", tally(run)]
-    blocks += [_fenced(error_text(failure)) for failure in run.failures]
+    blocks += [_fenced(error_text(failure)) for failure in run.errors]
     if run.results:
         rows = [_row(COLUMNS), _row("---" for _ in COLUMNS)]
         for verdict, *cells in map(row, run.results):

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import importlib.util
 import io
 import math
 import warnings
@@ -11,6 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from qverdict.errors import QverdictError
+from qverdict.extras import require
 from qverdict.regression.findings import Findings
 from qverdict.regression.run import Run
 from qverdict.regression.text import printable
@@ -35,11 +35,7 @@ def require_plotting(path: Path) -> None:
     """Refuse, before any work is done, a plot that could not be drawn."""
     if path.suffix.lower() not in _FORMATS:
         raise QverdictError(f"a plot's name must end in {', '.join(_FORMATS)}", file=str(path))
-    if importlib.util.find_spec("matplotlib") is None:
-        raise QverdictError(
-            "--plot needs Matplotlib, which is not installed",
-            remedy="Install it with: python -m pip install matplotlib",
-        )
+    require("plot", "--plot")
 
 
 def to_plot(run: Run, suffix: str) -> bytes:

@@ -53,6 +53,11 @@ def remarks(run: Run) -> Iterator[str]:
     notes = (note for result in run.results if result.unchanged for note in result.notes)
     for note in dict.fromkeys(notes):
         yield printable(f"Note: {note}")
+    for costs in dict.fromkeys(r.calibration for r in run.recorded if r.calibration):
+        yield (
+            f"Calibrated: a one-qubit gate depolarizes by {costs.p1:.3g} and a two-qubit gate by "
+            f"{costs.p2:.3g}, a ratio of {costs.p1 / costs.p2:.3g}."
+        )
     for path in run.unused:
         yield printable(f"Unused snapshot: {path} belongs to no circuit of the suite.")
     if run.expected:
@@ -69,6 +74,10 @@ def tally(run: Run) -> str:
         parts.append(f"{warned} with a WARNING")
     if run.failures:
         parts.append(f"{len(run.failures)} with an error")
+    if failed := sum(result.failure is not None for result in run.results):
+        parts.append(f"{failed} where the backend failed")
     total = len(run.results) + len(run.recorded) + len(run.failures)
-    expected = " Every verdict is as expected." if run.expected and not run.failed else ""
+    expected = (
+        " Every verdict is as expected." if run.expected and not (run.failed or failed) else ""
+    )
     return f"{total} circuit{'s' * (total != 1)}: {', '.join(parts)}.{expected}"

@@ -23,7 +23,7 @@ def sample(
         try:
             chances = outcome_chances(circuit, model, budget)
         except OutOfBudgetError as error:
-            raise UnsupportedCircuitError(f"the local backend cannot sample it: {error}") from None
+            raise UnsupportedCircuitError(str(error)) from None
         weights = np.array(list(chances.values()))
         tables.append((list(chances), weights / weights.sum()))
     return Samples(

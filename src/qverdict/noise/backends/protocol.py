@@ -79,7 +79,8 @@ class Backend(ABC):
     def compile(self, circuits: Sequence[Circuit], budget: Budget) -> Compiled:
         """Place versions of one circuit, the golden first, on the device's qubits in one way.
 
-        Each result's layout says where its qubits went. `run` is given circuits made from these.
+        A circuit that is on physical qubits already comes with the identity layout. Each result's
+        layout says where its qubits went. `run` is given circuits made from these.
         """
         return Compiled(circuits)
 

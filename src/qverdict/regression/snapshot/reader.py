@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 import json
+import math
 from typing import Any
 
 from qverdict import limits
 from qverdict.circuit import Circuit, Layout, Register
 from qverdict.errors import QverdictError
 from qverdict.noise import LocalNoise
-from qverdict.regression.backends import make_backend
+from qverdict.noise.backends.protocol import Settings
+from qverdict.noise.sampled.settings import Baseline, Calibration
 from qverdict.regression.snapshot.operations import OperationReader
 from qverdict.regression.snapshot.schema import DamageError, expect, fields, indices
 from qverdict.regression.snapshot.writer import FORMAT, VERSION
@@ -17,13 +19,15 @@ from qverdict.regression.snapshot.writer import FORMAT, VERSION
 _REQUIRED = {"format", "version", "name", "backend", "qubits", "bits", "operations"}
 _REMEDY = "Restore it from version control, or record it again with --update."
 
+_Contents = tuple[str, Circuit, Settings, Baseline | None, Calibration | None]
+
 
 class NewerVersionError(QverdictError):
     """The snapshot may be sound, but a later qverdict wrote it."""
 
 
-def decode(data: bytes, file: str) -> tuple[str, Circuit, LocalNoise]:
-    """Return the name, the circuit and the backend that it was recorded under."""
+def decode(data: bytes, file: str) -> _Contents:
+    """Return the fields of a `Snapshot`."""
     line = None
     try:
         return _document(json.loads(data, object_pairs_hook=_without_repeats), file)
@@ -52,7 +56,7 @@ def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     return found
 
 
-def _document(data: Any, file: str) -> tuple[str, Circuit, LocalNoise]:
+def _document(data: Any, file: str) -> _Contents:
     expect(type(data) is dict and data.get("format") == FORMAT, f"its format is not {FORMAT!r}")
     version = data.get("version")
     expect(type(version) is int and version >= 1, "its version must be a whole number from 1")
@@ -62,7 +66,7 @@ def _document(data: Any, file: str) -> tuple[str, Circuit, LocalNoise]:
             file=file,
             remedy="Upgrade qverdict.",
         )
-    fields(data, "the file", _REQUIRED, {"layout", "gates"})
+    fields(data, "the file", _REQUIRED, {"layout", "gates", "baseline", "calibration"})
     name = data["name"]
     expect(type(name) is str and name, "its name must be text")
     qubits = _registers(data["qubits"], "qubits", limits.MAX_QUBITS)
@@ -71,7 +75,13 @@ def _document(data: Any, file: str) -> tuple[str, Circuit, LocalNoise]:
     reader = OperationReader(data.get("gates", {}), sum(register.size for register in bits))
     ops = reader.read(data["operations"], width)
     layout = _layout(data["layout"], width) if "layout" in data else None
-    return name, Circuit(qubits, bits, ops, layout, name=name), _backend(data["backend"])
+    return (
+        name,
+        Circuit(qubits, bits, ops, layout, name=name),
+        _backend(data["backend"]),
+        _baseline(data["baseline"]) if "baseline" in data else None,
+        _calibration(data["calibration"]) if "calibration" in data else None,
+    )
 
 
 def _registers(data: Any, what: str, limit: int) -> tuple[Register, ...]:
@@ -96,9 +106,36 @@ def _layout(data: Any, width: int) -> Layout:
     return Layout(initial, final)
 
 
-def _backend(data: Any) -> LocalNoise:
-    fields(data, "the backend", {"name", "p1", "p2", "readout"})
+def _backend(data: Any) -> Settings:
+    expect(type(data) is dict and type(data.get("name")) is str, "the backend needs a name")
+    if data["name"] == "local":
+        fields(data, "the backend", {"name", "p1", "p2", "readout"})
+        return _model(data["p1"], data["p2"], data["readout"]).settings
+    for key, value in data.items():
+        plain = type(value) in (str, int, bool) or (type(value) is float and math.isfinite(value))
+        expect(plain, f"the backend's {key!r} must be text, a number, true or false")
+    return dict(data)
+
+
+def _baseline(data: Any) -> Baseline:
+    fields(data, "the baseline", set(Baseline._fields))
+    tallies = data["tallies"]
+    expect(type(data["experiment"]) is str, "the baseline's experiment must be text")
+    expect(type(tallies) is list and tallies, "the baseline's tallies must be a list")
+    for row in tallies:
+        whole = type(row) is list and all(type(n) is int and 0 <= n < 2**53 for n in row)
+        expect(whole and sum(row), "each of the baseline's tallies must be a list of shot counts")
+    return Baseline(data["experiment"], tuple(map(tuple, tallies)))
+
+
+def _calibration(data: Any) -> Calibration:
+    fields(data, "the calibration", set(Calibration._fields))
+    model = _model(data["p1"], data["p2"])
+    return Calibration(model.p1, model.p2)
+
+
+def _model(*rates: Any) -> LocalNoise:
     try:
-        return make_backend(**data)
+        return LocalNoise(*rates)
     except QverdictError as error:
         raise DamageError(error.message) from None

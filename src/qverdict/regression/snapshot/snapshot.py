@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import os
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from qverdict.circuit import Circuit
 from qverdict.errors import QverdictError
-from qverdict.noise import LocalNoise
+from qverdict.noise.backends.protocol import Settings
+from qverdict.noise.sampled.settings import Baseline, Calibration
 from qverdict.regression.files import write_atomically
 from qverdict.regression.snapshot.reader import decode
 from qverdict.regression.snapshot.writer import encode
@@ -16,11 +17,13 @@ from qverdict.regression.snapshot.writer import encode
 
 @dataclass(frozen=True)
 class Snapshot:
-    """A golden circuit under its name, with the backend that it was recorded on."""
+    """A golden circuit under its name, with what was known of the backend at the time."""
 
     name: str
     circuit: Circuit
-    backend: LocalNoise
+    backend: Settings = field(hash=False)
+    baseline: Baseline | None = None
+    calibration: Calibration | None = None
 
     @classmethod
     def load(cls, path: str | os.PathLike[str]) -> Snapshot:
@@ -34,7 +37,7 @@ class Snapshot:
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the snapshot, replacing any file at `path` whole or not at all."""
-        text = encode(self.name, self.circuit, self.backend)
+        text = encode(self.name, self.circuit, self.backend, self.baseline, self.calibration)
         # Inside a JSON string, this spells a lone surrogate as JSON does.
         data = text.encode(errors="backslashreplace")
         try:

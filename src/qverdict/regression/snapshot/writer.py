@@ -9,8 +9,8 @@ from numbers import Integral
 from typing import Any
 
 from qverdict.circuit import Circuit, Expr, Op, Register
-from qverdict.noise import LocalNoise
-from qverdict.regression.backends import backend_settings
+from qverdict.noise.backends.protocol import Settings
+from qverdict.noise.sampled.settings import Baseline, Calibration
 
 FORMAT = "qverdict-snapshot"
 VERSION = 1
@@ -20,17 +20,26 @@ LARGEST_PLAIN_INTEGER = 2**53
 _json = json.JSONEncoder(allow_nan=False, ensure_ascii=False).encode
 
 
-def encode(name: str, circuit: Circuit, backend: LocalNoise) -> str:
+def encode(
+    name: str,
+    circuit: Circuit,
+    backend: Settings,
+    baseline: Baseline | None = None,
+    calibration: Calibration | None = None,
+) -> str:
     gates = _Gates()
     operations = gates.items(circuit.ops)
     fields = {
         "format": _json(FORMAT),
         "version": _json(VERSION),
         "name": _json(name),
-        "backend": _json(backend_settings(backend)),
-        "qubits": _registers(circuit.qubit_registers),
-        "bits": _registers(circuit.bit_registers),
+        "backend": _json(dict(backend)),
     }
+    for key, measured in (("baseline", baseline), ("calibration", calibration)):
+        if measured:
+            fields[key] = _json(measured._asdict())
+    fields["qubits"] = _registers(circuit.qubit_registers)
+    fields["bits"] = _registers(circuit.bit_registers)
     if circuit.layout:
         fields["layout"] = _json(circuit.layout._asdict())
     if gates.keys:

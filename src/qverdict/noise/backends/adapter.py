@@ -1,0 +1,228 @@
+"""Any Qiskit backend, or an Aer noise model, as a backend."""
+
+from __future__ import annotations
+
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from typing import Any
+
+from qiskit.converters import circuit_to_dag, dag_to_circuit
+from qiskit.providers import BackendV2
+from qiskit.transpiler import TranspilerError, generate_preset_pass_manager
+
+from qverdict.budget import Budget, OutOfBudgetError
+from qverdict.circuit import Circuit
+from qverdict.errors import QverdictError
+from qverdict.interop.qiskit import to_qiskit
+from qverdict.noise.backends.placing import place
+from qverdict.noise.backends.protocol import (
+    Backend,
+    BackendError,
+    Compiled,
+    Counts,
+    Samples,
+    Settings,
+    UnsupportedCircuitError,
+)
+
+_SIMULATORS = (
+    "qiskit_aer.",
+    "qiskit_ibm_runtime.fake_provider.",
+    "qiskit.providers.fake_provider.",
+    "qiskit.providers.basic_provider.",
+)
+_SIMULATOR_ALLOWANCE = 2e10
+"""Amplitude updates, of the order of a minute's work. A simulator cannot be stopped midway."""
+_GATE_WORK = 500
+_CANCEL_SECONDS = 2.0
+
+
+class QiskitBackendAdapter(Backend):
+    """Take noisy counts from a Qiskit `BackendV2`, or from Aer under a `NoiseModel`.
+
+    Circuits are laid out, routed and translated for the backend's target, and never optimised.
+    """
+
+    def __init__(self, backend: Any) -> None:
+        if _comes_from(backend, "qiskit_aer.noise.noise_model"):
+            from qiskit_aer import AerSimulator
+
+            backend = AerSimulator(noise_model=backend)
+        if not isinstance(backend, BackendV2):
+            raise QverdictError(
+                f"expected a Qiskit backend or an Aer NoiseModel, not {type(backend).__name__}"
+            )
+        self._backend = backend
+
+    def __repr__(self) -> str:
+        return f"QiskitBackendAdapter({self._backend.name})"
+
+    @property
+    def settings(self) -> Settings:
+        return {"name": str(self._backend.name)}
+
+    @property
+    def remote(self) -> bool:
+        return not _comes_from(self._backend, *_SIMULATORS)
+
+    def compile(self, circuits: Sequence[Circuit], budget: Budget) -> Compiled:
+        with self._translated_errors():
+            target = self._backend.target
+            if target.build_coupling_map() is None:
+                return Compiled(circuits)
+            return place(circuits, target, budget)
+
+    def run(
+        self, circuits: Sequence[Circuit], *, shots: int, seeds: Sequence[int], budget: Budget
+    ) -> Samples:
+        with self._translated_errors():
+            budget.check_time()
+            native = [self._native(circuit, k) for k, circuit in enumerate(circuits)]
+            if not self.remote:
+                _require_affordable(native, shots, len(seeds), budget)
+            submit = self._submitter(native, shots)
+            results = _by_the_deadline(submit, seeds, budget, queue=self.remote)
+            return Samples(
+                [[_counts(r, k, c.num_bits) for k, c in enumerate(circuits)] for r in results]
+            )
+
+    def _submitter(self, circuits: list[Any], shots: int) -> Callable[[int], Any]:
+        """Return a function that starts the job for one seed."""
+        backend = self._backend
+        if self.remote and _comes_from(backend, "qiskit_ibm_runtime."):  # these have no `run`
+            from qiskit_ibm_runtime import SamplerV2
+
+            return lambda _: SamplerV2(backend).run(circuits, shots=shots)
+        if hasattr(backend.options, "seed_simulator") or not self.remote:
+            return lambda seed: backend.run(circuits, shots=shots, seed_simulator=seed)
+        return lambda _: backend.run(circuits, shots=shots)
+
+    def _native(self, circuit: Circuit, index: int) -> Any:
+        target = self._backend.target
+        try:
+            written = to_qiskit(circuit)
+        except QverdictError as error:
+            raise UnsupportedCircuitError(error.message) from None
+        written.name = f"qverdict_{index}"
+        places = None
+        if target.build_coupling_map() is not None:
+            places = list(range(written.num_qubits))
+        elif written.num_qubits > (target.num_qubits or written.num_qubits):
+            dag = circuit_to_dag(written)
+            dag.remove_qubits(*(set(dag.idle_wires()) & set(dag.qubits)))
+            written = dag_to_circuit(dag)
+        manager = generate_preset_pass_manager(
+            0, backend=self._backend, initial_layout=places, seed_transpiler=0
+        )
+        return manager.run(written)
+
+    @contextmanager
+    def _translated_errors(self) -> Iterator[None]:
+        name = self.settings["name"]
+        try:
+            yield
+        except BackendError:
+            raise
+        except (TranspilerError, QverdictError) as error:
+            reason = f"it cannot be compiled for {name}: {error.message.splitlines()[0]:.200}"
+            raise UnsupportedCircuitError(reason.rstrip(".")) from None
+        except OutOfBudgetError:
+            remedy = "Raise --timeout, or lower --shots or --seeds."
+            raise BackendError(f"{name} did not finish in time", remedy=remedy) from None
+        except Exception as error:
+            raise BackendError(f"{name} failed: {type(error).__name__}: {error!s:.300}") from error
+
+
+def _comes_from(thing: object, *modules: str) -> bool:
+    return any(kind.__module__.startswith(modules) for kind in type(thing).__mro__)
+
+
+def busy_qubits(circuit: Any) -> set[int]:
+    steps = (step for step in circuit.data if step.name != "barrier")
+    return {circuit.find_bit(q).index for step in steps for q in step.qubits}
+
+
+def _require_affordable(circuits: Sequence[Any], shots: int, seeds: int, budget: Budget) -> None:
+    work = 0.0
+    for circuit in circuits:
+        width = min(len(busy_qubits(circuit)), 100)
+        by_shot = shots * (2.0**width + _GATE_WORK)
+        dynamic = circuit.has_control_flow_op() or _measures_midway(circuit)
+        work += seeds * len(circuit) * (by_shot if dynamic else min(by_shot, 4.0**width))
+        if work > _SIMULATOR_ALLOWANCE or 16 * 2**width > budget.memory:
+            raise UnsupportedCircuitError(
+                f"{len(circuit):,} gates on {width} qubits are too much to simulate with noise"
+            )
+
+
+def _measures_midway(circuit: Any) -> bool:
+    measured: set[Any] = set()
+    for step in circuit.data:
+        if step.name != "barrier" and measured.intersection(step.qubits):
+            return True
+        if step.name == "measure":
+            measured.update(step.qubits)
+    return False
+
+
+def _by_the_deadline(
+    submit: Callable[[int], Any], seeds: Sequence[int], budget: Budget, *, queue: bool
+) -> list[Any]:
+    """Wait on another thread, as not every provider takes a timeout. Leave no job behind."""
+    jobs: list[Any] = []
+    results: list[Any] = []
+    errors: list[Exception] = []
+    abandoned = threading.Event()
+
+    def work() -> None:
+        try:
+            for seed in seeds:
+                if abandoned.is_set():
+                    return
+                jobs.append(submit(seed))
+                if abandoned.is_set():
+                    jobs[-1].cancel()
+                elif not queue:
+                    results.append(jobs[-1].result())
+            results.extend(job.result() for job in jobs[len(results) :])
+        except Exception as error:
+            errors.append(error)
+
+    def cancel() -> None:
+        for job in jobs[len(results) :]:
+            with suppress(Exception):
+                job.cancel()
+
+    try:
+        finished = _within(work, budget.remaining)
+    finally:
+        abandoned.set()
+        _within(cancel, _CANCEL_SECONDS)
+    if not finished:
+        raise OutOfBudgetError
+    if errors:
+        raise errors[0]
+    return results
+
+
+def _within(function: Callable[[], None], seconds: float) -> bool:
+    thread = threading.Thread(target=function, daemon=True)
+    thread.start()
+    thread.join(min(seconds, threading.TIMEOUT_MAX))
+    return not thread.is_alive()
+
+
+def _counts(result: Any, index: int, bits: int) -> Counts:
+    if not hasattr(result, "get_counts"):
+        keyed = result[index].join_data().get_counts()
+    elif not result.success:
+        raise RuntimeError(result.status or "the job did not succeed")
+    else:
+        keyed = result.get_counts(index)
+    counts: dict[int, int] = {}
+    for key, count in keyed.items():
+        # Scratch bits come after the circuit's own.
+        value = int(key.replace(" ", ""), 16 if key.startswith("0x") else 2) % 2**bits
+        counts[value] = counts.get(value, 0) + int(count)
+    return counts

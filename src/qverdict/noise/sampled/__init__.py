@@ -1,0 +1,1 @@
+"""The noise view from shots, on any backend."""
