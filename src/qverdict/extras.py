@@ -11,10 +11,13 @@ from pathlib import Path
 from qverdict.errors import QverdictError
 
 EXTRAS = {
+    "cirq": ("cirq",),
     "devices": ("qiskit_aer", "qiskit_ibm_runtime"),
     "ionq": ("qiskit_ionq",),
+    "mcp": ("mcp",),
     "plot": ("matplotlib",),
     "qcec": ("mqt.qcec",),
+    "qsharp": ("qdk",),
 }
 """The modules that each extra brings."""
 

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import importlib
+import pkgutil
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -9,9 +11,7 @@ from typing import Any
 import click
 
 from qverdict import __version__
-from qverdict.cli import flags
-from qverdict.cli.benchmark import benchmark
-from qverdict.cli.doctor import doctor
+from qverdict.cli import commands, flags
 from qverdict.cli.output import Output, announce, guarded, last_word
 from qverdict.regression.options import Options, make_options
 from qverdict.regression.run import Progress, Run
@@ -26,7 +26,23 @@ def main() -> None:
         app(prog_name="qverdict")
 
 
+class _Commands(click.Group):
+    """The commands below, and those in `commands/`, which are imported only when named."""
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        further = (module.name for module in pkgutil.iter_modules(commands.__path__))
+        return [*self.commands, *further]
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name in self.commands or cmd_name not in self.list_commands(ctx):
+            return self.commands.get(cmd_name)
+        module = importlib.import_module(f"{commands.__name__}.{cmd_name}")
+        command: click.Command = getattr(module, cmd_name)
+        return command
+
+
 @click.group(
+    cls=_Commands,
     epilog="Exit status: 0 fine, 1 a failed verdict, 2 the job could not be done, 3 inconclusive.",
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
@@ -139,10 +155,6 @@ def demo(assert_all: bool, **given: Any) -> None:
         return run_demo(_options(given), announce, assert_all=assert_all)
 
     Output(suite_lines, **_output(given)).deliver(job)
-
-
-app.add_command(benchmark)
-app.add_command(doctor)
 
 
 def _options(given: dict[str, Any]) -> Options:

@@ -21,7 +21,7 @@ Flags = Callable[[Command], Command]
 PATH = click.Path(path_type=Path, readable=False)
 
 
-def _together(*flags: Flags) -> Flags:
+def together(*flags: Flags) -> Flags:
     def add(command: Command) -> Command:
         for flag in reversed(flags):
             command = flag(command)
@@ -30,16 +30,16 @@ def _together(*flags: Flags) -> Flags:
     return add
 
 
-def _value(name: str, metavar: str, default: Any, text: str) -> Flags:
+def value(name: str, metavar: str, default: Any, text: str) -> Flags:
     return click.option(name, metavar=metavar, default=default, show_default=True, help=text)
 
 
-def _unset(name: str, metavar: str, usual: Any, text: str) -> Flags:
+def unset(name: str, metavar: str, usual: Any, text: str) -> Flags:
     """A flag that is None unless given, because giving it at all has a meaning."""
     return click.option(name, metavar=metavar, type=type(usual), help=f"{text}  [default: {usual}]")
 
 
-def _path(name: str, text: str, *, required: bool = False) -> Flags:
+def path(name: str, text: str, *, required: bool = False) -> Flags:
     return click.option(name, metavar="PATH", type=PATH, required=required, help=text)
 
 
@@ -47,9 +47,9 @@ def switch(name: str, text: str) -> Flags:
     return click.option(name, is_flag=True, help=text)
 
 
-suite = _together(
-    _path("--suite", "A folder of .qasm files, or a .py file with circuits().", required=True),
-    _path("--snapshots", "The folder of snapshots.  [default: snapshots/ in the suite's folder]"),
+suite = together(
+    path("--suite", "A folder of .qasm files, or a .py file with circuits().", required=True),
+    path("--snapshots", "The folder of snapshots.  [default: snapshots/ in the suite's folder]"),
     click.option("--only", metavar="NAME", multiple=True, help="Just this circuit. Repeatable."),
     click.option(
         "--jobs",
@@ -59,25 +59,25 @@ suite = _together(
     ),
 )
 
-timeout = _value("--timeout", "SECONDS", DEFAULT_TIMEOUT, "The time allowed for each circuit.")
+timeout = value("--timeout", "SECONDS", DEFAULT_TIMEOUT, "The time allowed for each circuit.")
 
-judging = _together(
-    _value("--equivalence", "MODE", "state", "One of state, unitary, outcomes and probes."),
-    _value(
+judging = together(
+    value("--equivalence", "MODE", "state", "One of state, unitary, outcomes and probes."),
+    value(
         "--logic-tol",
         "DISTANCE",
         options.DEFAULT_LOGIC_TOL,
         "The largest distance that counts as the same.",
     ),
     switch("--global-phase", "In unitary mode, count the global phase too."),
-    _value(
+    value(
         "--param-points",
         "N",
         options.DEFAULT_PARAM_POINTS,
         "At how many seeded values free parameters are checked.",
     ),
     switch("--no-noise", "Skip the noise view."),
-    _value(
+    value(
         "--noise-margin",
         "FRACTION",
         options.DEFAULT_NOISE_MARGIN,
@@ -85,19 +85,19 @@ judging = _together(
     ),
     switch("--strict", "Exit 1 on NOISE_REGRESSION too."),
     timeout,
-    _value(
+    value(
         "--memory", "SIZE", f"{DEFAULT_MEMORY // 2**30}G", "The memory allowed for each circuit."
     ),
 )
 
-backend = _together(
-    _value(
+backend = together(
+    value(
         "--backend", "NAME", "local", "Whose noise: local, ionq, or a model such as fake_torino."
     ),
-    _unset("--p1", "P", LocalNoise.p1, "local: depolarizing probability of a one-qubit gate."),
-    _unset("--p2", "P", LocalNoise.p2, "local: depolarizing probability of a two-qubit gate."),
-    _unset("--readout", "P", LocalNoise.readout, "local: probability of misreading a bit."),
-    _unset("--noise-model", "NAME", "forte-1", "ionq: the simulator's noise model."),
+    unset("--p1", "P", LocalNoise.p1, "local: depolarizing probability of a one-qubit gate."),
+    unset("--p2", "P", LocalNoise.p2, "local: depolarizing probability of a two-qubit gate."),
+    unset("--readout", "P", LocalNoise.readout, "local: probability of misreading a bit."),
+    unset("--noise-model", "NAME", "forte-1", "ionq: the simulator's noise model."),
     click.option(
         "--native",
         is_flag=True,
@@ -107,19 +107,19 @@ backend = _together(
 )
 BACKEND_OPTIONS = ("p1", "p2", "readout", "noise_model", "native")
 
-sampling = _together(
-    _unset("--shots", "N", Sampling.shots, "Shots for each seed. Makes the local backend sample."),
-    _unset("--seeds", "N", Sampling.seeds, "How many seeded runs of each circuit."),
-    _value("--seed", "N", Sampling.seed, "What those runs' seeds are drawn from."),
-    _unset("--noise-method", "NAME", Sampling.method, "How shots measure noise: echo or probes."),
-    _value(
+sampling = together(
+    unset("--shots", "N", Sampling.shots, "Shots for each seed. Makes the local backend sample."),
+    unset("--seeds", "N", Sampling.seeds, "How many seeded runs of each circuit."),
+    value("--seed", "N", Sampling.seed, "What those runs' seeds are drawn from."),
+    unset("--noise-method", "NAME", Sampling.method, "How shots measure noise: echo or probes."),
+    value(
         "--bases", "LIST", options.DEFAULT_BASES, "The probe bases. XZY gives each qubit its own."
     ),
-    _value("--random-bases", "N", 0, "Add N seeded probe bases."),
+    value("--random-bases", "N", 0, "Add N seeded probe bases."),
 )
 SAMPLING_OPTIONS = ("shots", "seeds", "seed", "noise_method", "bases", "random_bases")
 
-false_alarms = _value(
+false_alarms = value(
     "--false-alarm-rate",
     "P",
     Sampling.false_alarm_rate,
@@ -133,13 +133,13 @@ rerun = click.option(
     "[default: those of edited circuits]",
 )
 
-views = _together(
-    _path("--markdown", "Write a Markdown report; - prints it instead of the text."),
-    _path("--plot", "Plot logic against noise: .png, .svg or .pdf."),
+views = together(
+    path("--markdown", "Write a Markdown report; - prints it instead of the text."),
+    path("--plot", "Plot logic against noise: .png, .svg or .pdf."),
 )
 
-output = _together(
-    _path("--json", "Write a JSON report; - prints it and nothing else."),
+output = together(
+    path("--json", "Write a JSON report; - prints it and nothing else."),
     click.option(
         "--verbose",
         "-v",
@@ -159,6 +159,6 @@ def as_typed(given: Mapping[str, Any]) -> list[str]:
     usual |= {"bases": options.DEFAULT_BASES}
     words = []
     for key in ("backend", *BACKEND_OPTIONS, *SAMPLING_OPTIONS):
-        if (value := given[key]) not in (None, usual.get(key)):
-            words += [f"--{key.replace('_', '-')}", *([] if value is True else [str(value)])]
+        if (typed := given[key]) not in (None, usual.get(key)):
+            words += [f"--{key.replace('_', '-')}", *([] if typed is True else [str(typed)])]
     return words

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import NoReturn, Protocol
 
 from qverdict.errors import QverdictError
-from qverdict.regression.files import write_atomically
+from qverdict.files import write_atomically
 from qverdict.regression.run import NOT_DONE, Failure, Progress, Run
 from qverdict.regression.text import Line, printable
 from qverdict.report.console import ProgressLine, render, verdict_lines
@@ -21,7 +21,7 @@ from qverdict.report.markdown import to_markdown
 from qverdict.report.plot import require_plotting, to_plot
 from qverdict.report.summary import error_text
 
-_STDOUT = Path("-")
+STDOUT = Path("-")
 _INTERRUPTED = 130
 _SOURCE_SUFFIXES = (".qasm", ".qasm2", ".qasm3", ".inc", ".py")
 
@@ -42,7 +42,7 @@ class Output:
 
     def deliver(self, job: Callable[[Progress], Run]) -> NoReturn:
         with guarded(verbose=self.verbose):
-            self._validate()
+            self.validate()
             try:
                 with _stdout_to_stderr(), closing(ProgressLine(sys.stderr)) as progress:
                     run = job(progress)
@@ -53,7 +53,7 @@ class Output:
             self._print(run)
         sys.exit(run.exit_status)
 
-    def _validate(self) -> None:
+    def validate(self) -> None:
         paths = [path for path in (self.json, self.markdown, self.plot) if path]
         for path in paths:
             if paths.count(path) > 1:
@@ -74,7 +74,7 @@ class Output:
             (self.json, lambda run: to_json(run).encode()),
         ]
         for path, content in reports:
-            if path and path != _STDOUT:
+            if path and path != STDOUT:
                 try:
                     write_atomically(path, content(run))
                 except Exception as error:
@@ -82,23 +82,23 @@ class Output:
         return run
 
     def _print(self, run: Run) -> None:
-        if self.json == _STDOUT:
-            _emit(to_json(run))
-        elif self.markdown == _STDOUT:
-            _emit(to_markdown(run))
+        if self.json == STDOUT:
+            emit(to_json(run))
+        elif self.markdown == STDOUT:
+            emit(to_markdown(run))
         elif run.results or run.recorded or any(failure.name for failure in run.failures):
-            _emit(render(self.layout(run, verbose=self.verbose), sys.stdout))
+            emit(render(self.layout(run, verbose=self.verbose), sys.stdout))
         for failure in run.errors:
             print(error_text(failure, verbose=self.verbose), file=sys.stderr)
 
 
 def deliver_text(job: Callable[[], tuple[str, str, int]], json: Path | None) -> int:
     """Run a job that gives its own text, JSON and exit status, and return the status."""
-    Output(verdict_lines, verbose=False, json=json)._validate()
+    Output(verdict_lines, verbose=False, json=json).validate()
     with _stdout_to_stderr():
         text, document, status = job()
-    _emit(document if json == _STDOUT else text)
-    if json and json != _STDOUT:
+    emit(document if json == STDOUT else text)
+    if json and json != STDOUT:
         write_atomically(json, document.encode())
     return status
 
@@ -130,7 +130,7 @@ def last_word() -> Iterator[None]:
         os.dup2(2, 1)
 
 
-def _emit(text: str) -> None:
+def emit(text: str) -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     try:

@@ -14,10 +14,10 @@ from typing import NamedTuple, TypeVar
 from qverdict.budget import Budget
 from qverdict.errors import QverdictError
 from qverdict.noise.backends.protocol import BackendError
+from qverdict.parallel import run_tasks
 from qverdict.regression.findings import Findings
 from qverdict.regression.judge import judge, runs_needed
 from qverdict.regression.options import Options
-from qverdict.regression.parallel import run_tasks
 from qverdict.regression.plan import Announce, announce_plan
 from qverdict.regression.recording import measure_costs, take_snapshot
 from qverdict.regression.run import Failure, Progress, Recorded, Run

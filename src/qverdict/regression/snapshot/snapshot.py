@@ -8,9 +8,9 @@ from pathlib import Path
 
 from qverdict.circuit import Circuit
 from qverdict.errors import QverdictError
+from qverdict.files import write_atomically
 from qverdict.noise.backends.protocol import Settings
 from qverdict.noise.sampled.settings import Baseline, Calibration
-from qverdict.regression.files import write_atomically
 from qverdict.regression.snapshot.reader import decode
 from qverdict.regression.snapshot.writer import encode
 

@@ -10,8 +10,8 @@ from pathlib import Path
 import click
 
 from qverdict.cli import flags
-from qverdict.cli.output import _STDOUT, Output, _emit, guarded
-from qverdict.regression.files import write_atomically
+from qverdict.cli.output import STDOUT, Output, emit, guarded
+from qverdict.files import write_atomically
 from qverdict.regression.run import FAILED, FINE
 from qverdict.report.console import ProgressLine, suite_lines
 
@@ -21,15 +21,15 @@ from qverdict.report.console import ProgressLine, suite_lines
     "--mutants", metavar="N", type=click.IntRange(min=1), default=800, help="How many to judge."
 )
 @click.option("--seed", metavar="N", default=0, help="Decides the edits and the shots.")
-@flags._path("--json", "Write the tables and every edit as JSON; - prints it and nothing else.")
-@flags._path("--markdown", "Write the tables as Markdown; - prints it instead of the text.")
-@flags._path("--plot", "Plot the main tables: .png, .svg or .pdf.")
+@flags.path("--json", "Write the tables and every edit as JSON; - prints it and nothing else.")
+@flags.path("--markdown", "Write the tables as Markdown; - prints it instead of the text.")
+@flags.path("--plot", "Plot the main tables: .png, .svg or .pdf.")
 def benchmark(
     mutants: int, seed: int, json: Path | None, markdown: Path | None, plot: Path | None
 ) -> None:
     """Score qverdict and three simpler tests on seeded edits."""
     with guarded():
-        Output(suite_lines, verbose=False, json=json, markdown=markdown, plot=plot)._validate()
+        Output(suite_lines, verbose=False, json=json, markdown=markdown, plot=plot).validate()
         from qverdict.benchmark.plot import to_plot
         from qverdict.benchmark.trials import Results, run_benchmark
         from qverdict.benchmark.views import to_json, to_markdown, to_text
@@ -37,7 +37,7 @@ def benchmark(
         with closing(ProgressLine(sys.stderr)) as progress:
             results = run_benchmark(mutants, seed=seed, progress=progress)
         views: dict[Path | None, Callable[[Results], str]] = {json: to_json, markdown: to_markdown}
-        _emit(views.pop(_STDOUT, to_text)(results))
+        emit(views.pop(STDOUT, to_text)(results))
         for path, view in views.items():
             if path:
                 write_atomically(path, view(results).encode())

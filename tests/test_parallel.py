@@ -8,12 +8,12 @@ from pathlib import Path
 
 import pytest
 
-from qverdict.regression import parallel
-from qverdict.regression.parallel import run_tasks
+from qverdict import parallel
+from qverdict.parallel import run_tasks
 
 BUSY = """
 import os, sys
-from qverdict.regression.parallel import run_tasks
+from qverdict.parallel import run_tasks
 
 def busy():
     os.write(1, b"%d\\n" % os.getpid())
