@@ -1,0 +1,1 @@
+"""The subcommands of `net`. Module NAME holds command NAME; one that starts with _ holds none."""
