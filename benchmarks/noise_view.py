@@ -35,8 +35,7 @@ def with_line(name: str, line: str) -> qv.Circuit:
 
 
 def with_pairs(name: str, pairs: int) -> qv.Circuit:
-    """The one-qubit circuit gets pairs of X, and the rest pairs of CX."""
-    return with_line(name, ("x q; " if name == "ramsey" else "cx q[0], q[1]; ") * 2 * pairs)
+    return with_line(name, "cx q[0], q[1]; " * 2 * pairs)
 
 
 def exact_view(name: str, edited: qv.Circuit) -> tuple[bool, float]:
@@ -131,10 +130,7 @@ def main() -> None:
         return
     exact = [(f"{name}, 1 pair", name, with_pairs(name, 1)) for name in ("ghz4", "bell")]
     exact += [(f"{name}, 8 pairs", name, with_pairs(name, 8)) for name in CIRCUITS]
-    for name in CIRCUITS:
-        exact.append(
-            (f"{name}, HH", name, with_line(name, f"h q{'[0]' * (name != 'ramsey')}; " * 2))
-        )
+    exact += [(f"{name}, HH", name, with_line(name, "h q[0]; " * 2)) for name in CIRCUITS]
     for label, name, edited in exact:
         flagged, rise = exact_view(name, edited)
         print(f"exact, {label}: {rise:+.0%}, {'flagged' if flagged else 'not flagged'}")

@@ -79,7 +79,7 @@ def test_no_flag_disappears():
         "doctor": backend,
     }
     for name, flags in expected.items():
-        assert {flag for param in app.commands[name].params for flag in param.opts} == {
+        assert {flag for param in app.get_command(None, name).params for flag in param.opts} == {
             *flags.split()
         }
 

@@ -49,6 +49,10 @@ class _UntilItFails(Backend):
     def remote(self) -> bool:
         return True
 
+    @property
+    def cancels_gates(self) -> bool:
+        return self._backend.cancels_gates
+
     def compile(self, circuits: Sequence[Circuit], budget: Budget) -> Compiled:
         return self._backend.compile(circuits, budget)
 

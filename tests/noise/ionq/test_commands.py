@@ -91,7 +91,7 @@ def test_the_demo_is_right_in_native_gates(qverdict, service, model, entangler):
 
 
 def test_padding_that_the_compiler_removes_is_no_regression_and_points_to_native(qverdict):
-    done = qverdict("demo")
+    done = qverdict("demo --assert-all")
     assert (done.status, done.verdicts) == (0, DEMO | dict.fromkeys(PADDED, "REFACTOR_OK"))
     for name in PADDED:
         assert any("--native" in note for note in done.results[name]["notes"])

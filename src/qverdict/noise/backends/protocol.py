@@ -65,6 +65,11 @@ class Backend(ABC):
         """Whether jobs leave this machine, and so may queue, cost money and drift."""
         return False
 
+    @property
+    def cancels_gates(self) -> bool:
+        """Whether a compiler beyond our reach may remove gates that undo each other."""
+        return False
+
     @abstractmethod
     def run(
         self, circuits: Sequence[Circuit], *, shots: int, seeds: Sequence[int], budget: Budget
@@ -73,7 +78,7 @@ class Backend(ABC):
 
         The circuits have no free parameters, and each measures something. They may differ in
         width, and may hold barriers, delays and inverted gates. Every gate is to be run as it
-        stands, with none cancelled or merged. Seeds are below 2**31.
+        stands, unless `cancels_gates`. Seeds are below 2**31.
         """
 
     def compile(self, circuits: Sequence[Circuit], budget: Budget) -> Compiled:
