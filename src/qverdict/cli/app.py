@@ -5,6 +5,7 @@ from __future__ import annotations
 import importlib
 import pkgutil
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -13,12 +14,13 @@ import click
 from qverdict import __version__
 from qverdict.cli import commands, flags
 from qverdict.cli.output import Output, announce, guarded, last_word
+from qverdict.errors import QverdictError
 from qverdict.regression.options import Options, make_options
 from qverdict.regression.run import Progress, Run
 from qverdict.report.console import suite_lines, verdict_lines
 
 _BACKEND = ("backend", *flags.BACKEND_OPTIONS)
-_OUTPUT = ("verbose", "json", "markdown", "plot")
+_OUTPUT = ("verbose", "json", "markdown", "plot", "junit", "annotations")
 
 
 def main() -> None:
@@ -59,6 +61,7 @@ def app() -> None:
 @flags.sampling
 @flags.false_alarms
 @flags.views
+@flags.continuous_integration
 @flags.output
 def compare(golden: Path, edited: Path, strict: bool, **given: Any) -> None:
     """Judge one OpenQASM file against another."""
@@ -109,30 +112,42 @@ def record(
 
 @app.command()
 @flags.suite
+@click.option(
+    "--against",
+    metavar="GIT_REF",
+    help="Judge a folder against itself at this commit, branch or tag, with no snapshots.",
+)
 @flags.judging
 @flags.backend
 @flags.sampling
 @flags.false_alarms
 @flags.rerun
 @flags.views
+@flags.continuous_integration
 @flags.output
 def check(
     suite: Path,
     snapshots: Path | None,
     only: tuple[str, ...],
     jobs: int | None,
+    against: str | None,
     strict: bool,
     **given: Any,
 ) -> None:
-    """Judge each circuit of a suite against its snapshot."""
+    """Judge each circuit of a suite against its snapshot, or a Git commit."""
 
     def job(progress: Progress) -> Run:
         from qverdict.regression.workflow import Project, check_suite
 
-        project = Project.at(suite, snapshots, flags.as_typed(given))
-        run = check_suite(
-            project, _options(given), only=only, jobs=jobs, progress=progress, announce=announce
-        )
+        if against is None:
+            work = partial(check_suite, Project.at(suite, snapshots, flags.as_typed(given)))
+        elif snapshots:
+            raise QverdictError("--against uses no snapshots", remedy="Leave out --snapshots.")
+        else:
+            from qverdict.regression.against import check_against
+
+            work = partial(check_against, suite, against)
+        run = work(_options(given), only=only, jobs=jobs, progress=progress, announce=announce)
         return replace(run, strict=strict)
 
     Output(suite_lines, **_output(given)).deliver(job)

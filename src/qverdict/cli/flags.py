@@ -138,6 +138,11 @@ views = together(
     path("--plot", "Plot logic against noise: .png, .svg or .pdf."),
 )
 
+continuous_integration = together(
+    path("--junit", "Write a JUnit XML report; - prints it instead of the text."),
+    path("--annotations", "Write GitHub's line annotations; - prints them instead of the text."),
+)
+
 output = together(
     path("--json", "Write a JSON report; - prints it and nothing else."),
     click.option(

@@ -15,15 +15,17 @@ from qverdict.errors import QverdictError
 from qverdict.files import write_atomically
 from qverdict.regression.run import NOT_DONE, Failure, Progress, Run
 from qverdict.regression.text import Line, printable
+from qverdict.report.annotations import to_annotations
 from qverdict.report.console import ProgressLine, render, verdict_lines
 from qverdict.report.json import to_json
+from qverdict.report.junit import to_junit
 from qverdict.report.markdown import to_markdown
 from qverdict.report.plot import require_plotting, to_plot
 from qverdict.report.summary import error_text
 
 STDOUT = Path("-")
 _INTERRUPTED = 130
-_SOURCE_SUFFIXES = (".qasm", ".qasm2", ".qasm3", ".inc", ".py")
+_SOURCE_SUFFIXES = (".qasm", ".qasm2", ".qasm3", ".inc", ".py", ".qs")
 
 
 class _Layout(Protocol):
@@ -39,6 +41,8 @@ class Output:
     json: Path | None = None
     markdown: Path | None = None
     plot: Path | None = None
+    junit: Path | None = None
+    annotations: Path | None = None
 
     def deliver(self, job: Callable[[Progress], Run]) -> NoReturn:
         with guarded(verbose=self.verbose):
@@ -54,7 +58,7 @@ class Output:
         sys.exit(run.exit_status)
 
     def validate(self) -> None:
-        paths = [path for path in (self.json, self.markdown, self.plot) if path]
+        paths = [path for path in (self.plot, *(path for path, _ in self._texts())) if path]
         for path in paths:
             if paths.count(path) > 1:
                 raise QverdictError(f"two reports cannot both go to {path}")
@@ -65,27 +69,36 @@ class Output:
         if self.plot:
             require_plotting(self.plot)
 
+    def _texts(self) -> list[tuple[Path | None, Callable[[Run], str]]]:
+        """JSON comes last, so that it tells of any failure to write the others."""
+        return [
+            (self.markdown, to_markdown),
+            (self.junit, to_junit),
+            (self.annotations, to_annotations),
+            (self.json, to_json),
+        ]
+
     def _write_files(self, run: Run) -> Run:
-        """Return the run with any failure to write; JSON comes last, so that it tells of them."""
+        """Return the run with any failure to write."""
         suffix = self.plot.suffix if self.plot else ""
-        reports: list[tuple[Path | None, Callable[[Run], bytes]]] = [
+        reports: list[tuple[Path | None, Callable[[Run], bytes | str]]] = [
             (self.plot, lambda run: to_plot(run, suffix)),
-            (self.markdown, lambda run: to_markdown(run).encode()),
-            (self.json, lambda run: to_json(run).encode()),
+            *self._texts(),
         ]
         for path, content in reports:
             if path and path != STDOUT:
                 try:
-                    write_atomically(path, content(run))
+                    data = content(run)
+                    write_atomically(path, data.encode() if isinstance(data, str) else data)
                 except Exception as error:
                     run = replace(run, failures=(*run.failures, Failure.of(None, error)))
         return run
 
     def _print(self, run: Run) -> None:
-        if self.json == STDOUT:
-            emit(to_json(run))
-        elif self.markdown == STDOUT:
-            emit(to_markdown(run))
+        for change in run.changes:
+            announce(str(change))
+        if view := dict(self._texts()).get(STDOUT):
+            emit(view(run))
         elif run.results or run.recorded or any(failure.name for failure in run.failures):
             emit(render(self.layout(run, verbose=self.verbose), sys.stdout))
         for failure in run.errors:

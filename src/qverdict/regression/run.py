@@ -51,6 +51,21 @@ class Recorded:
     calibration: Calibration | None = None
 
 
+@dataclass(frozen=True)
+class FileChange:
+    """A circuit that has come, gone or moved since a Git commit."""
+
+    name: str
+    file: Path
+    status: Literal["added", "removed", "renamed"]
+    old_name: str | None = None
+
+    def __str__(self) -> str:
+        if self.old_name is not None:
+            return f"Renamed: {self.name} was judged against {self.old_name}."
+        return f"{self.status.capitalize()}: {self.name} has nothing to be judged against."
+
+
 @dataclass(frozen=True, kw_only=True)
 class Run:
     results: tuple[Findings, ...] = ()
@@ -58,6 +73,7 @@ class Run:
     failures: tuple[Failure, ...] = ()
     unused: tuple[Path, ...] = ()
     """Snapshots that belong to no circuit of the suite."""
+    changes: tuple[FileChange, ...] = ()
     accept: Mapping[str, str] = field(default_factory=dict)
     """For each result, the command that would make the edit the new golden."""
     strict: bool = False

@@ -28,6 +28,9 @@ from qverdict.regression.suite import Entry, default_snapshots, read_suite
 
 T = TypeVar("T")
 
+Goldens = Callable[[str], Snapshot]
+"""Gives the golden of the circuit that has this name."""
+
 
 @dataclass(frozen=True)
 class Project:
@@ -103,21 +106,34 @@ def check_suite(
     announce: Announce,
 ) -> Run:
     names, entries = read_suite(project.suite, only)
-    if options.sampling:
-        needs, _ = _for_each(entries, partial(_runs_needed, project, options), 1, options, progress)
-        edited, goldens = (sum(need[k] for need in needs) for k in range(2))
-        announce_plan(announce, options, edited=edited, goldens=goldens)
-        options = options.shared_by(edited + goldens)
-    work = partial(_check, project, options)
-    results, failures = _for_each(entries, work, jobs, options, progress)
-    return Run(
-        results=results,
-        failures=failures,
-        unused=unused_snapshots(project.snapshots, names),
-        accept={
-            r.name: project.record_command(r.name, "--update") for r in results if not r.unchanged
-        },
+    run = check_entries(
+        entries, partial(_stored, project), options, jobs=jobs, progress=progress, announce=announce
     )
+    edited = (result.name for result in run.results if not result.unchanged)
+    return replace(
+        run,
+        unused=unused_snapshots(project.snapshots, names),
+        accept={name: project.record_command(name, "--update") for name in edited},
+    )
+
+
+def check_entries(
+    entries: Sequence[Entry],
+    goldens: Goldens,
+    options: Options,
+    *,
+    jobs: int | None,
+    progress: Progress,
+    announce: Announce,
+) -> Run:
+    if options.sampling:
+        needs, _ = _for_each(entries, partial(_runs_needed, goldens, options), 1, options, progress)
+        edited, alone = (sum(need[k] for need in needs) for k in range(2))
+        announce_plan(announce, options, edited=edited, goldens=alone)
+        options = options.shared_by(edited + alone)
+    work = partial(_check, goldens, options)
+    results, failures = _for_each(entries, work, jobs, options, progress)
+    return Run(results=results, failures=failures)
 
 
 def _draft(
@@ -170,14 +186,14 @@ def _save(draft: _Draft) -> Recorded:
     return draft.recorded
 
 
-def _runs_needed(project: Project, options: Options, entry: Entry) -> tuple[int, int]:
-    return runs_needed(_stored(project, entry.name), entry.read()[0], options)
+def _runs_needed(goldens: Goldens, options: Options, entry: Entry) -> tuple[int, int]:
+    return runs_needed(goldens(entry.name), entry.read()[0], options)
 
 
-def _check(project: Project, options: Options, entry: Entry) -> Findings:
+def _check(goldens: Goldens, options: Options, entry: Entry) -> Findings:
     budget = Budget.of(options.timeout, options.memory)
     circuit, mode = entry.read()
-    snapshot = _stored(project, entry.name)
+    snapshot = goldens(entry.name)
     own = options.in_mode(mode) if mode and mode != options.logic.equivalence else options
     findings = judge(entry.name, snapshot.circuit, circuit, own, budget, snapshot)
     if findings.unchanged or own is options:

@@ -26,11 +26,14 @@ class Entry:
         """Return the entry in a form that another process can take, whatever classes made it."""
         if isinstance(self.source, str | os.PathLike):
             return self
-        return replace(self, source=load(self.source))
+        return replace(self, source=self.load())
+
+    def load(self) -> Circuit:
+        return load(self.source)
 
     def read(self) -> tuple[Circuit, Equivalence | None]:
         """Return the circuit, and the mode that the suite sets for it."""
-        circuit = load(self.source)
+        circuit = self.load()
         return circuit, self.equivalence or _mode_in_comment(circuit)
 
 

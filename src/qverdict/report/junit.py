@@ -1,0 +1,49 @@
+"""A run as JUnit XML, which CI services show as tests: one case for each circuit."""
+
+from __future__ import annotations
+
+from qverdict.regression.run import Run
+from qverdict.regression.text import describe, headline, plain, printable
+from qverdict.regression.verdict import Verdict
+from qverdict.report.summary import error_text, needs_detail
+
+
+def to_junit(run: Run) -> str:
+    """`printable` spells out the characters that XML cannot hold, even as references."""
+    from xml.etree.ElementTree import Element, SubElement, indent, tostring
+
+    root = Element("testsuites")
+    suite = SubElement(root, "testsuite", name="qverdict")
+
+    def case(name: str) -> Element:
+        return SubElement(suite, "testcase", classname="qverdict", name=printable(name))
+
+    failed = {result.name for result in run.failed}
+    for result in run.results:
+        element = case(result.name)
+        text = plain(describe(result, accept=run.accept.get(result.name)))
+        message = printable(f"{result.verdict}: {headline(result)}")
+        if result.name in failed or result.verdict == Verdict.INCONCLUSIVE:
+            # Not `skipped`: services count that as green, and nothing was proved.
+            tag = "failure" if result.name in failed else "error"
+            SubElement(element, tag, type=str(result.verdict), message=message).text = text
+        elif result.failure:
+            message = printable(result.failure.message)
+            SubElement(element, "error", type="error", message=message).text = text
+        elif needs_detail(result):
+            SubElement(element, "system-out").text = text
+        if (edit := next(iter(result.culprits), None)) and edit.file and edit.line:
+            element.attrib |= {"file": printable(edit.file), "line": str(edit.line)}
+    for failure in run.failures:
+        message = printable(failure.error.message)
+        error = SubElement(case(failure.name or "qverdict"), "error", type="error", message=message)
+        error.text = error_text(failure)
+    for change in run.changes:
+        if change.status != "renamed":
+            SubElement(case(change.name), "skipped", message=printable(str(change)))
+    suite.set("tests", str(len(suite)))
+    for total, tag in (("failures", "failure"), ("errors", "error"), ("skipped", "skipped")):
+        suite.set(total, str(len(suite.findall(f"testcase/{tag}"))))
+    indent(root)
+    # In ASCII it is right whatever the encoding of the stream that it is printed on.
+    return f'<?xml version="1.0" encoding="UTF-8"?>\n{tostring(root).decode()}\n'

@@ -1,0 +1,122 @@
+import os
+import subprocess
+from pathlib import Path
+
+import pytest
+from programs import GHZ, HEADER, STRAY_Z
+
+CHECK = "check --suite s --against HEAD --no-noise --json -"
+USES = HEADER + 'include "../lib/gates.txt";\nqubit[1] r;\nflip r[0];\n'
+OTHER = HEADER + "qubit[1] r;\nsx r[0];\n"
+
+
+def git(*words):
+    who = ["-c", "user.name=test", "-c", "user.email=test@example.invalid"]
+    return subprocess.run(["git", *who, *words], check=True, capture_output=True).stdout
+
+
+@pytest.fixture
+def commit(write):
+    git("init")
+
+    def commit_files(files):
+        write(files)
+        git("add", ".")
+        git("commit", "-m", "Change")
+
+    return commit_files
+
+
+@pytest.mark.parametrize("jobs", "12")
+def test_an_edit_since_the_commit_is_blamed_on_its_line(qverdict, write, commit, jobs):
+    commit({"s/a.qasm": GHZ, "s/dé p/b.qasm": GHZ})
+    write({"s/a.qasm": STRAY_Z})
+    git("add", ".")
+    status = git("status", "--porcelain")
+    done = qverdict(CHECK, "--jobs", jobs)
+    assert (done.status, done.verdicts) == (1, {"a": "LOGIC_BUG", "dé p/b": "PASS"})
+    blame = done.json["results"][0]["blame"][0]
+    assert blame["file"] == "s/a.qasm"
+    assert STRAY_Z.splitlines()[blame["line"] - 1].startswith("z ")
+    assert git("status", "--porcelain") == status
+
+
+def test_includes_are_read_as_they_were_at_the_commit(qverdict, write, commit):
+    commit({"s/a.qasm": USES, "lib/gates.txt": "gate flip a { x a; }\n"})
+    write({"lib/gates.txt": "gate flip a { h a; }\n"})
+    assert qverdict(CHECK).verdicts == {"a": "LOGIC_BUG"}
+
+
+def test_links_are_followed_within_the_commit(qverdict, write, commit):
+    write({"real/a.qasm": GHZ, "one.txt": GHZ, "s/c.qasm": GHZ})
+    os.symlink("../real", "s/linked")
+    os.symlink("../one.txt", "s/b.qasm")
+    commit({})
+    write({"real/a.qasm": STRAY_Z, "one.txt": STRAY_Z})
+    assert qverdict(CHECK).verdicts == {"b": "LOGIC_BUG", "c": "PASS", "linked/a": "LOGIC_BUG"}
+
+
+def test_an_include_by_absolute_path_does_not_pass_as_unchanged(qverdict, write, commit):
+    text = USES.replace("..", os.getcwd())
+    commit({"s/a.qasm": text, "lib/gates.txt": "gate flip a { x a; }\n"})
+    write({"lib/gates.txt": "gate flip a { h a; }\n"})
+    done = qverdict(CHECK)
+    assert done.status == 2
+    assert "Git cannot tell" in done.err
+
+
+def test_added_and_removed_circuits_are_named_and_fail_nothing(qverdict, write, commit):
+    commit({"s/a.qasm": GHZ, "s/old.qasm": GHZ})
+    os.remove("s/old.qasm")
+    write({"s/new.qasm": OTHER})
+    done = qverdict("check --suite s --against HEAD")
+    assert done.status == 0
+    assert "Added: new " in done.out + done.err
+    assert "Removed: old " in done.out + done.err
+    write({"s/new.qasm": OTHER + "oops"})
+    assert [error["name"] for error in qverdict(CHECK).json["errors"]] == ["new"]
+
+
+def test_a_bug_does_not_hide_behind_a_rename(qverdict, write, commit):
+    commit({"s/a.qasm": GHZ, "s/b.qasm": OTHER})
+    os.remove("s/a.qasm")
+    os.rename("s/b.qasm", "s/y.qasm")
+    write({"s/z.qasm": STRAY_Z})
+    assert qverdict(CHECK).verdicts == {"y": "PASS", "z": "LOGIC_BUG"}
+
+
+def test_a_folder_that_the_commit_lacks_is_an_error(qverdict, write, commit):
+    commit({"before/a.qasm": GHZ})
+    write({"s/a.qasm": STRAY_Z})
+    done = qverdict(CHECK)
+    assert done.status == 2
+    assert "had no circuits at HEAD" in done.err
+
+
+def test_a_broken_old_version_is_named_as_git_names_it(qverdict, write, commit):
+    commit({"s/a.qasm": GHZ + "oops;"})
+    write({"s/a.qasm": GHZ})
+    assert qverdict(CHECK).json["errors"][0]["file"] == "HEAD:s/a.qasm"
+
+
+@pytest.mark.parametrize("ref", ["nowhere", "", "--all", "HEAD:s", "HEAD..HEAD", "^HEAD"])
+def test_a_bad_ref_is_refused(qverdict, commit, ref):
+    commit({"s/a.qasm": GHZ})
+    done = qverdict("check --suite s", f"--against={ref}")
+    assert done.status == 2
+    assert f"has no commit {ref!r}" in done.err
+
+
+def test_a_shallow_clone_is_told_to_fetch(qverdict, commit):
+    commit({"s/a.qasm": GHZ})
+    commit({"s/a.qasm": STRAY_Z})
+    git("clone", "--depth=1", Path.cwd().as_uri(), "clone")
+    assert "fetch-depth" in qverdict("check --suite clone/s --against HEAD~1").err
+    assert qverdict("check --suite clone/s --against HEAD").status == 0
+
+
+def test_a_folder_outside_any_repository_is_refused(qverdict, write):
+    write({"s/a.qasm": GHZ})
+    done = qverdict(CHECK)
+    assert done.status == 2
+    assert "in a Git repository" in done.err
