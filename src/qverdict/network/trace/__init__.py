@@ -1,16 +1,35 @@
 """Traces: the events of a run, and the JSON Lines file that holds them.
 
-An engine emits into a `Sink`. It is given one like this (the last three names follow shortly):
-
-    metrics = Metrics()                      # qverdict.network.metrics; a Sink
-    with write_trace(path) as writer:        # a Sink; the file appears only if the block ends well
-        engine.run(Tee(metrics, writer))     # sink.start(Header(...)), then the events
-    report = metrics.report()                # a RunReport: .app_utility, .roles, .as_dict(), ...
-
-`qverdict.report.network.run` has `run_text(report)` and `run_json(report, **more_fields)`.
+A run emits into a `Sink`: `write_trace` gives one, and `qverdict.network.metrics.Metrics` is
+another. `read_trace` gives the events back, and `replay` passes them to a sink again.
 """
 
-from qverdict.network.trace.events import Header
+from qverdict.network.trace.events import (
+    Delivered,
+    Header,
+    Measured,
+    Message,
+    Outcome,
+    QubitSent,
+    Requested,
+    Violated,
+)
+from qverdict.network.trace.reader import read_trace, replay
 from qverdict.network.trace.sink import Sink, Tee
+from qverdict.network.trace.writer import write_trace
 
-__all__ = ["Header", "Sink", "Tee"]
+__all__ = [
+    "Delivered",
+    "Header",
+    "Measured",
+    "Message",
+    "Outcome",
+    "QubitSent",
+    "Requested",
+    "Sink",
+    "Tee",
+    "Violated",
+    "read_trace",
+    "replay",
+    "write_trace",
+]

@@ -51,7 +51,7 @@ class Requested(NamedTuple):
     req_id: Count
     src: str
     dst: str
-    n: Annotated[int, Between(1)]
+    n: Count
     demand: Contract
     tenant: str | None = None
 

@@ -1,0 +1,1 @@
+"""Views of network runs: text, JSON, tables and plots."""

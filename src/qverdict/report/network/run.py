@@ -1,0 +1,120 @@
+"""The metrics of one network run, as text and as JSON."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any
+
+from qverdict.network.metrics.report import FORMAT, VERSION, RunReport
+from qverdict.regression.text import printable
+
+_MOST_ROLES = 12
+_LONGEST_PAYLOAD = 200
+
+
+def run_json(report: RunReport, **more: Any) -> str:
+    document = {"format": FORMAT, "version": VERSION, **report.as_dict(), **more}
+    return json.dumps(document, indent=2, allow_nan=False) + "\n"
+
+
+def run_text(report: RunReport, more: Iterable[tuple[str, str]] = ()) -> str:
+    """Lay out the outcome and then the figures. `more` adds rows, each a label and its text."""
+    lines = [
+        f"{report.app}: {_verdict(report)}",
+        "",
+        *(f"  {label:11} {text}" for label, text in (*_rows(report), *more)),
+    ]
+    return "".join(printable(line) + "\n" for line in lines)
+
+
+def seconds(value: float) -> str:
+    """Return a duration in the unit that suits it."""
+    for unit, size in (("s", 1), ("ms", 1e-3), ("us", 1e-6), ("ns", 1e-9)):
+        if value >= size * 0.9995:
+            return f"{_figure(value / size)} {unit}"
+    return f"{value:.3g} s"
+
+
+def _figure(value: float) -> str:
+    return f"{value:,.0f}" if 999.5 <= value < 1e12 else f"{value:.3g}"
+
+
+def _counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def _verdict(report: RunReport) -> str:
+    return f"{'succeeded' if report.app_success else 'failed'}, utility {report.app_utility:.3f}"
+
+
+def _rows(report: RunReport) -> Iterator[tuple[str, str]]:
+    yield (
+        "run",
+        f"{seconds(report.sim_duration)} on {report.topology}, {report.backend} backend, "
+        f"{report.arbitration} arbitration, seed {report.seed}",
+    )
+    if report.n_requests:
+        yield (
+            "pairs",
+            f"{report.n_delivered:,} of {report.pairs_requested:,} delivered, "
+            f"in {_counted(report.n_requests, 'request')}, {_figure(report.delivered_rate)}/s",
+        )
+    if report.qubits_sent:
+        lost = f", {report.qubits_lost:,} lost" if report.qubits_lost else ""
+        yield "qubits", f"{report.qubits_sent:,} sent{lost}, {_figure(report.qubit_rate)}/s"
+    if report.n_delivered or report.qubits_sent:
+        throughput = _figure(report.fidelity_throughput)
+        yield "fidelity", f"mean {report.mean_fidelity:.4f}, throughput {throughput}/s"
+    if report.n_delivered:
+        yield (
+            "latency",
+            f"mean {seconds(report.latency_mean)}, p50 {seconds(report.latency_p50)}, "
+            f"p95 {seconds(report.latency_p95)}, p99 {seconds(report.latency_p99)}",
+        )
+    if report.pair_age_mean:
+        yield "pair age", f"mean {seconds(report.pair_age_mean)}"
+    if report.n_requests:
+        yield "violations", _violations(report)
+    yield "classical", _classical(report)
+    for name, tenant in report.tenants.items():
+        pairs = _counted(tenant.n_delivered, "pair")
+        yield "tenant", f"{name}: {_verdict(tenant)}, {pairs}, violations: {_violations(tenant)}"
+    if not report.tenants:
+        yield from _roles(report)
+
+
+def _violations(report: RunReport) -> str:
+    counts = ", ".join(f"{count:,} {kind}" for kind, count in sorted(report.violations.items()))
+    return f"{counts} ({_figure(report.violation_rate)} per pair)" if counts else "none"
+
+
+def _classical(report: RunReport) -> str:
+    each = f" ({_figure(report.msgs_per_pair)} and {_figure(report.bytes_per_pair)} per pair)"
+    return (
+        f"{_counted(report.classical_msgs, 'message')}, {_counted(report.classical_bytes, 'byte')}"
+        f"{each if report.n_delivered else ''}, depth {report.classical_depth:,}"
+    )
+
+
+def _roles(report: RunReport) -> Iterator[tuple[str, str]]:
+    """One row for all the roles that ended alike, as most do."""
+    alike: dict[str, list[str]] = {}
+    for role, _, success, utility in report.roles:
+        ending = f"{'succeeded' if success else 'failed'}, utility {utility:.3f}"
+        alike.setdefault(ending + _payload(report.payloads.get(role, {})), []).append(role)
+    for ending, roles in list(alike.items())[:_MOST_ROLES]:
+        names = ", ".join(sorted(roles)) if len(roles) <= _MOST_ROLES else f"{len(roles):,} roles"
+        yield "roles", f"{names}: {ending}"
+    if len(alike) > _MOST_ROLES:
+        yield "roles", "... (--json gives them all)"
+
+
+def _payload(payload: Mapping[str, Any]) -> str:
+    text = ", ".join(
+        f"{key} {value:.4g}" if isinstance(value, float) else f"{key} {value}"
+        for key, value in payload.items()
+    )
+    if len(text) > _LONGEST_PAYLOAD:
+        text = text[:_LONGEST_PAYLOAD] + "..."
+    return f" ({text})" if text else ""
