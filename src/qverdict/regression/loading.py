@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import re
 import sys
-from typing import TYPE_CHECKING, TypeAlias
+from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
 from qverdict import qasm
 from qverdict.circuit import Circuit
@@ -17,8 +17,28 @@ if TYPE_CHECKING:
 CircuitLike: TypeAlias = "Circuit | QuantumCircuit | str | os.PathLike[str]"
 
 
-def load(source: CircuitLike) -> Circuit:
-    """Return the circuit in an OpenQASM 2 or 3 file, or in a Qiskit `QuantumCircuit`."""
+class WithEntry(NamedTuple):
+    """The path of a Q# file and the entry to read, for wherever only a path is passed on."""
+
+    path: str
+    entry: str
+
+    def __fspath__(self) -> str:
+        return self.path
+
+    def __str__(self) -> str:
+        return self.path
+
+
+def is_qsharp(source: object) -> bool:
+    return isinstance(source, str | os.PathLike) and os.fspath(source).lower().endswith(".qs")
+
+
+def load(source: CircuitLike, *, entry: str | None = None) -> Circuit:
+    """Return the circuit in an OpenQASM 2 or 3 file, or in a Qiskit `QuantumCircuit`.
+
+    `entry` chooses the operation of a Q# file. Other sources have only one, and ignore it.
+    """
     if isinstance(source, Circuit):
         return source
     if isinstance(source, str) and re.search(r"[\n;]", source) and not os.path.exists(source):

@@ -11,6 +11,7 @@ from typing import NoReturn
 
 from qverdict import limits
 from qverdict.errors import QverdictError
+from qverdict.regression.loading import WithEntry, is_qsharp
 from qverdict.regression.suite.entry import Entry
 
 _SUFFIXES = (".qasm", ".qasm2", ".qasm3")
@@ -19,7 +20,7 @@ _COMMENT_OR_INCLUDE = re.compile(
 )
 
 
-def read_folder(folder: Path) -> list[Entry]:
+def read_folder(folder: Path, *, entry: str | None = None) -> list[Entry]:
     """Return an entry for each circuit, named by its path in the folder without the suffix."""
     files = sorted(_files(folder))
     parts = _included_parts(files)
@@ -36,7 +37,10 @@ def read_folder(folder: Path) -> list[Entry]:
                 remedy="Rename one of them.",
             )
         found[name] = file
-    return [Entry(name, file) for name, file in found.items()]
+    return [
+        Entry(name, WithEntry(str(file), entry) if entry is not None and is_qsharp(file) else file)
+        for name, file in found.items()
+    ]
 
 
 def _files(folder: Path) -> Iterator[Path]:

@@ -1,0 +1,72 @@
+"""The QDK, in a child process that a deadline can end, and its errors as ours."""
+
+from __future__ import annotations
+
+import os
+import re
+import tempfile
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, TypeVar
+
+from qverdict import extras
+from qverdict.budget import Budget
+from qverdict.errors import QverdictError
+from qverdict.interop.qsharp.project import File
+from qverdict.isolate import isolated
+
+T = TypeVar("T")
+
+_PLACE = re.compile(r"[/\\]src[/\\]([^\n\]]+?)\.qs:(\d+):(\d+)")
+_CAUSE = re.compile(r"^ +(?:x|`->|\|->) (.*(?:\n {1,6}\|? +(?![ ,:|`]|\d+ \|).*)*)", re.MULTILINE)
+_HELP = re.compile(r"^ +help: (.*(?:\n {8}.*)*)", re.MULTILINE)
+
+
+def in_child(job: Callable[..., T], *args: Any, timeout: float) -> T:
+    """Return `job(folder, *args)`, where `folder` is an empty one for `open_context`."""
+    extras.require("qsharp", "reading Q#")
+    with tempfile.TemporaryDirectory(prefix="qverdict-") as folder:
+        return isolated(job, Path(folder), *args, budget=Budget.of(timeout), contain=True)
+
+
+def open_context(folder: Path, modules: Mapping[str, str], profile: str = "Unrestricted") -> Any:
+    """Compile these texts as a project of their own, so that no program sees another's names."""
+    os.environ["QDK_PYTHON_TELEMETRY"] = "none"
+    import qdk
+
+    root = Path(tempfile.mkdtemp(dir=folder))
+    (root / "qsharp.json").write_text("{}")
+    for module, text in modules.items():
+        file = root / "src" / f"{module}.qs"
+        file.parent.mkdir(parents=True, exist_ok=True)
+        file.write_bytes(text.encode(errors="replace"))
+    return qdk.Context(project_root=str(root), target_profile=getattr(qdk.TargetProfile, profile))
+
+
+@contextmanager
+def our_errors(files: Sequence[File]) -> Iterator[None]:
+    """Raise what the QDK raises as a `QverdictError`, at the first place in the user's files."""
+    try:
+        yield
+    except BaseException as error:  # the QDK's errors and its panics are not `Exception`s
+        if type(error).__name__ not in ("QSharpError", "PanicException"):
+            raise
+        raise _translated(str(error), files) from None
+
+
+def _translated(report: str, files: Sequence[File]) -> QverdictError:
+    first = "".join(re.split(r"(?m)^(Qdk\.[\w.]+)$", report)[:3])
+    causes = [" ".join(cause.replace("\n  |", " ").split()) for cause in _CAUSE.findall(first)]
+    cause = causes[-1] if causes else " ".join(first.split())[:300]
+    advice = _HELP.search(first)
+    error = QverdictError(cause, file=files[0].path, remedy=advice and " ".join(advice[1].split()))
+    by_module = {file.module: file for file in files}
+    for module, line, column in _PLACE.findall(first):
+        if file := by_module.get(module.replace("\\", "/")):
+            lines = file.text.split("\n")
+            if int(line) <= len(lines):
+                error.file, error.line, error.column = file.path, int(line), int(column)
+                error.text = lines[int(line) - 1]
+                break
+    return error
