@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from types import MappingProxyType
 from typing import Annotated, Any, Literal, NamedTuple
 
-from qverdict.network.trace.fields import Amount, Between, Count, Fraction, Seconds
+from qverdict.network.trace.fields import LARGEST_COUNT, Amount, Between, Count, Fraction, Seconds
 
 SCHEMA_VERSION = "0.2.0"
 """Of the kinds and fields shared with qnetbench, whose reader refuses any other kind of line."""
@@ -51,7 +51,7 @@ class Requested(NamedTuple):
     req_id: Count
     src: str
     dst: str
-    n: Count
+    n: Annotated[int, Between(1, LARGEST_COUNT)]
     demand: Contract
     tenant: str | None = None
 

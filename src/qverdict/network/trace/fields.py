@@ -13,7 +13,7 @@ from pathlib import PurePath
 from types import UnionType
 from typing import Annotated, Any, Literal, NamedTuple, Union, get_args, get_origin, get_type_hints
 
-_LARGEST_COUNT = 2**63 - 1
+LARGEST_COUNT = 2**63 - 1
 
 
 @dataclass(frozen=True)
@@ -27,7 +27,7 @@ class Between:
 Seconds = Annotated[float, Between(0)]
 Amount = Annotated[float, Between(0)]
 Fraction = Annotated[float, Between(0, 1)]
-Count = Annotated[int, Between(0, _LARGEST_COUNT)]
+Count = Annotated[int, Between(0, LARGEST_COUNT)]
 
 
 class FieldError(ValueError):
@@ -154,7 +154,7 @@ def _number(kind: type, span: Between) -> Rule:
         wanted += f" from {low}"
     if span.high is not None:
         schema["maximum"] = high
-        wanted += " to 2^63 - 1" if high == _LARGEST_COUNT else f" to {high}"
+        wanted += " to 2^63 - 1" if high == LARGEST_COUNT else f" to {high}"
 
     def read(value: Any) -> Any:
         given = type(value)

@@ -21,19 +21,26 @@ def run_json(report: RunReport, **more: Any) -> str:
 def run_text(report: RunReport, more: Iterable[tuple[str, str]] = ()) -> str:
     """Lay out the outcome and then the figures. `more` adds rows, each a label and its text."""
     lines = [
-        f"{report.app}: {_verdict(report)}",
+        f"{report.app}: {verdict(report)}",
         "",
         *(f"  {label:11} {text}" for label, text in (*_rows(report), *more)),
     ]
     return "".join(printable(line) + "\n" for line in lines)
 
 
+def verdict(report: RunReport) -> str:
+    return f"{'succeeded' if report.app_success else 'failed'}, utility {report.app_utility:.3f}"
+
+
+def time_unit(value: float) -> tuple[str, float]:
+    """Return the unit that suits a duration, and its size in seconds."""
+    units = (("s", 1), ("ms", 1e-3), ("us", 1e-6), ("ns", 1e-9))
+    return next((unit for unit in units if value >= unit[1] * 0.9995), units[0])
+
+
 def seconds(value: float) -> str:
-    """Return a duration in the unit that suits it."""
-    for unit, size in (("s", 1), ("ms", 1e-3), ("us", 1e-6), ("ns", 1e-9)):
-        if value >= size * 0.9995:
-            return f"{_figure(value / size)} {unit}"
-    return f"{value:.3g} s"
+    unit, size = time_unit(value)
+    return f"{_figure(value / size)} {unit}"
 
 
 def _figure(value: float) -> str:
@@ -42,10 +49,6 @@ def _figure(value: float) -> str:
 
 def _counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
-
-
-def _verdict(report: RunReport) -> str:
-    return f"{'succeeded' if report.app_success else 'failed'}, utility {report.app_utility:.3f}"
 
 
 def _rows(report: RunReport) -> Iterator[tuple[str, str]]:
@@ -79,7 +82,7 @@ def _rows(report: RunReport) -> Iterator[tuple[str, str]]:
     yield "classical", _classical(report)
     for name, tenant in report.tenants.items():
         pairs = _counted(tenant.n_delivered, "pair")
-        yield "tenant", f"{name}: {_verdict(tenant)}, {pairs}, violations: {_violations(tenant)}"
+        yield "tenant", f"{name}: {verdict(tenant)}, {pairs}, violations: {_violations(tenant)}"
     if not report.tenants:
         yield from _roles(report)
 

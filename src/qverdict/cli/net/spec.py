@@ -1,0 +1,35 @@
+"""`qverdict net spec`."""
+
+from __future__ import annotations
+
+import sys
+from pathlib import Path
+
+import click
+
+from qverdict.cli import flags
+from qverdict.cli.output import emit, guarded
+from qverdict.files import write_atomically
+from qverdict.regression.run import FAILED
+from qverdict.regression.text import printable
+
+
+@click.command()
+@flags.value("--out", "FOLDER", "docs/specs", "Where the schemas go.")
+@flags.switch("--check", "Write nothing; exit 1 if the schemas there are not today's.")
+def spec(out: str, check: bool) -> None:
+    """Write the JSON Schemas of traces and of reports."""
+    from qverdict.network.metrics.schemas import drifted, schema_files
+
+    folder = Path(out)
+    with guarded():
+        stale = drifted(folder) if check else []
+        for name, content in schema_files().items():
+            path = folder / name
+            if not check:
+                write_atomically(path, content)
+            state = "absent or out of date" if path in stale else "current" if check else "written"
+            emit(f"{printable(str(path))}: {state}\n")
+        if stale:
+            emit("To bring them up to date, run this again without --check.\n")
+            sys.exit(FAILED)
