@@ -1,12 +1,15 @@
-"""Quantum-network protocols, and an engine that runs them. Protocols import `network.api`.
+"""Quantum-network protocols, and an engine that runs them. A protocol imports `network.api`."""
 
-    run(application, *, seed=0, rounds=None, parameters=None, fidelity=None, fidelity_std=None,
-        latency=None, loss=None, buffer=None, coherence=None, pair_age=None, topology=None,
-        out=None) -> Result
+import importlib as _importlib
+import typing as _typing
 
-`application` is an `Application`, a name in `protocols` or a path to a .py file. The default link
-has fidelity 0.95 ± 0.01; a fidelity that is given has no spread unless `fidelity_std` is too. So
-`fidelity=1` is a perfect link, and `fidelity=0.25` turns pairs and sent qubits into pure noise.
-A `Result` has `app_success`, `app_utility`, `outcomes` (an `Outcome` for each role) and `report`
-(the metrics of its trace).
-"""
+__all__ = ["Result", "run"]
+
+if _typing.TYPE_CHECKING:
+    from qverdict.network.runner import Result, run
+else:
+    # Imported when first used, so that reading a trace or listing protocols loads no engine.
+    def __getattr__(name):
+        if name not in __all__:
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        return getattr(_importlib.import_module(f"{__name__}.runner"), name)

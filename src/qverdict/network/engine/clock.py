@@ -1,0 +1,70 @@
+"""Simulated time: a heap of events, and sequential processes that wait on them."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from contextlib import suppress
+from heapq import heappop, heappush
+from typing import Any
+
+from greenlet import getcurrent, greenlet
+
+
+class Process:
+    """Sequential code that can stop half way, with no thread of its own."""
+
+    def __init__(self, clock: Clock, body: Callable[[], Any]) -> None:
+        self._clock = clock
+        self._body = body
+        self.greenlet = greenlet(self._live)
+        self.resume: Callable[[Any], Any] = self.greenlet.switch
+        """For `Clock.at`: its argument is what `wait` returns."""
+        self.waits_for = ""
+        self.done = False
+        self.result: Any = None
+
+    def wait(self, what: str) -> Any:
+        self.waits_for = what
+        return self._clock.hub.switch()
+
+    def _live(self, _: None) -> None:
+        self.result = self._body()
+        self.done = True
+        self._clock.unfinished -= 1
+
+
+class Clock:
+    def __init__(self) -> None:
+        self.now = 0.0
+        self.hub = getcurrent()
+        self.unfinished = 0
+        self._events: list[tuple[float, int, Callable[[Any], Any], Any]] = []
+        self._serial = 0
+        self._processes: list[Process] = []
+
+    def at(self, time: float, action: Callable[[Any], Any], argument: Any = None) -> None:
+        """Events of the same time happen in the order in which they were scheduled."""
+        self._serial = serial = self._serial + 1
+        heappush(self._events, (time, serial, action, argument))
+
+    def start(self, body: Callable[[], Any]) -> Process:
+        process = Process(self, body)
+        self._processes.append(process)
+        self.unfinished += 1
+        self.at(self.now, process.resume)
+        return process
+
+    def run(self) -> None:
+        """Go on until every process is done or nothing more can happen."""
+        events = self._events
+        while events and self.unfinished:
+            self.now, _, action, argument = heappop(events)
+            action(argument)
+
+    def close(self) -> None:
+        """Unwind the processes that still wait, whose stacks would otherwise never be freed."""
+        for process in self._processes:
+            if process.greenlet:
+                # A failure while one cleans up must not hide the reason why the run ended.
+                with suppress(Exception):
+                    process.greenlet.throw()

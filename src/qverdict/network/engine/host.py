@@ -1,0 +1,117 @@
+"""A role's view of its node: the engine's side of `api.Host`."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from functools import cached_property
+from math import inf
+from random import Random
+
+from qverdict.network import api
+from qverdict.network.api import NetworkError
+from qverdict.network.engine.channels import Channel, ClassicalSocket
+from qverdict.network.engine.network import Network
+from qverdict.network.engine.pairs import EPRSocket
+from qverdict.network.engine.qubits import Memory, Qubit, transmit
+from qverdict.network.plan import Plan
+from qverdict.network.topology import LinkSettings
+from qverdict.network.wording import unknown
+
+
+class Host:
+    """Whichever end first names a peer makes the connection for both."""
+
+    def __init__(
+        self, network: Network, plan: Plan, role: str, memory: Memory, hosts: Mapping[str, Host]
+    ) -> None:
+        self.role = role
+        self.roles = tuple(plan.roles)
+        self.node = memory.node
+        self.parameters = plan.parameters
+        self.process = network.clock.start(lambda: self._play(plan.roles[role]))
+        self._network = network
+        self._clock = network.clock
+        self._stream = plan.stream
+        self._memory = memory
+        self._hosts = hosts
+        self._epr: dict[str, EPRSocket] = {}
+        self._classical: dict[str, ClassicalSocket] = {}
+        self._outgoing: dict[str, tuple[Channel[Qubit | None], Memory, LinkSettings]] = {}
+        self._incoming: dict[str, Channel[Qubit | None]] = {}
+
+    @cached_property
+    def random(self) -> Random:
+        return self._network.random("role", self._stream, self.role)
+
+    @cached_property
+    def shared_random(self) -> Random:
+        return self._network.random("shared", self._stream)
+
+    def now(self) -> float:
+        return self._clock.now
+
+    def sleep(self, seconds: float) -> None:
+        end = self._clock.now + float(seconds)
+        if not (seconds >= 0 and end < inf):
+            raise NetworkError(f"a sleep must last 0 seconds or more, not {seconds}")
+        self._clock.at(end, self.process.resume)
+        self.process.wait("its sleep to end")
+
+    def qubit(self) -> Qubit:
+        return Qubit(self._memory)
+
+    def epr_socket(self, peer: str) -> EPRSocket:
+        if peer not in self._epr:
+            other = self._peer(peer)
+            mine = EPRSocket(self._network, self.process, self._memory, self.role)
+            theirs = EPRSocket(self._network, other.process, other._memory, peer)
+            mine.connect(theirs)
+            theirs.connect(mine)
+            self._epr[peer], other._epr[self.role] = mine, theirs
+        return self._epr[peer]
+
+    def classical_socket(self, peer: str) -> ClassicalSocket:
+        if peer not in self._classical:
+            other = self._peer(peer)
+            delay = self._network.topology.delay(self.node, other.node)
+            out = Channel[bytes](self._clock, delay, other.process, f"a message from {self.role}")
+            back = Channel[bytes](self._clock, delay, self.process, f"a message from {peer}")
+            self._classical[peer] = ClassicalSocket(self._memory, other.node, out, back)
+            other._classical[self.role] = ClassicalSocket(other._memory, self.node, back, out)
+        return self._classical[peer]
+
+    def qsend(self, peer: str, qubit: Qubit) -> None:
+        if peer not in self._outgoing:
+            self._open(self._peer(peer))
+        channel, receiver, link = self._outgoing[peer]
+        memory, now = self._memory, self._clock.now
+        lost = link.loss > 0 and memory.draw() < link.loss
+        channel.put(transmit(qubit, memory, receiver, link.fidelity, now + link.latency, lost))
+        memory.sink.qubit_sent(now, self.node, receiver.node, link.fidelity, lost)
+
+    def qrecv(self, peer: str) -> Qubit | None:
+        if peer not in self._incoming:
+            self._peer(peer)._open(self)
+        return self._incoming[peer].get()
+
+    def _open(self, to: Host) -> None:
+        link = self._network.topology.settings(self.node, to.node)
+        awaited = f"a qubit from {self.role}"
+        channel = Channel[Qubit | None](self._clock, link.latency, to.process, awaited)
+        self._outgoing[to.role] = channel, to._memory, link
+        to._incoming[self.role] = channel
+
+    def _peer(self, role: str) -> Host:
+        if role == self.role:
+            raise NetworkError(f"{role} cannot be its own peer")
+        if role not in self._hosts:
+            raise NetworkError(unknown("role", role, self._hosts))
+        return self._hosts[role]
+
+    def _play(self, role: api.Role) -> object:
+        try:
+            # A Qubit takes only this engine's qubits, where the interface promises to take any.
+            return role(self)  # type: ignore[arg-type]
+        except Exception as error:
+            error.add_note(f"in role {self.role}, at {self._clock.now:.6g} s of simulated time")
+            raise

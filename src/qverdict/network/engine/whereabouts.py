@@ -1,0 +1,27 @@
+"""Finding the protocol's own line on a stack that also holds ours."""
+
+from __future__ import annotations
+
+import os
+import traceback
+from collections.abc import Iterable
+from traceback import FrameSummary
+from types import FrameType
+
+_PACKAGE = os.path.dirname(os.path.dirname(os.path.dirname(__file__))) + os.sep
+_PROTOCOLS = os.path.join(_PACKAGE, "network", "protocols") + os.sep
+
+
+def protocol_frames(stack: Iterable[FrameSummary]) -> list[FrameSummary]:
+    """Drop the engine's frames, and those of generated code such as a dataclass's `__init__`."""
+    return [
+        frame
+        for frame in stack
+        if frame.filename.startswith(_PROTOCOLS)
+        or not frame.filename.startswith((_PACKAGE, "<string>", "<frozen"))
+    ]
+
+
+def waiting_at(frame: FrameType | None) -> str:
+    frames = protocol_frames(traceback.extract_stack(frame)) if frame else []
+    return f" ({frames[-1].filename}:{frames[-1].lineno})" if frames else ""

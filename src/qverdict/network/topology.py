@@ -1,0 +1,120 @@
+"""Nodes, the links between them, and which role runs where."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from heapq import heappop, heappush
+from numbers import Real
+from typing import Any, NamedTuple
+
+from qverdict.errors import QverdictError
+from qverdict.network.api import NetworkError
+from qverdict.network.plan import Plan
+from qverdict.network.wording import unknown
+
+_LONGEST = 1_000_000
+_MOST_BUFFERED = 100_000
+_SECONDS = f"from 0 to {_LONGEST:,} seconds"
+_RANGES = {
+    "fidelity": (lambda value: 0 <= value <= 1, "a number from 0 to 1"),
+    "fidelity_std": (lambda value: 0 <= value <= 1, "a number from 0 to 1"),
+    "latency": (lambda value: 0 <= value <= _LONGEST, _SECONDS),
+    "loss": (lambda value: 0 <= value < 1, "a number from 0 up to, but not including, 1"),
+    "buffer": (
+        lambda value: 0 <= value <= _MOST_BUFFERED and value % 1 == 0,
+        f"a whole number from 0 to {_MOST_BUFFERED:,}",
+    ),
+    "pair_age": (lambda value: 0 <= value <= _LONGEST, _SECONDS),
+    "coherence": (lambda value: 0 < value <= 1e300, "a finite number of seconds above 0"),
+}
+
+
+class LinkSettings(NamedTuple):
+    latency: float = 0.001
+    """The mean wait for a pair, and the delay of a message or a sent qubit."""
+    fidelity: float = 0.95
+    fidelity_std: float = 0.01
+    loss: float = 0.0
+    buffer: int = 0
+    """How many pairs it makes ahead of demand."""
+
+
+def checked(name: str, value: Any) -> Any:
+    """Return a physical setting as a plain number, or refuse it by name."""
+    holds, wanted = _RANGES[name]
+    if isinstance(value, bool) or not isinstance(value, Real) or not holds(value):
+        raise QverdictError(f"{name} must be {wanted}, not {value!r:.60}")
+    number: Any = value
+    return int(number) if name == "buffer" else float(number) + 0.0
+
+
+def link_settings(given: Mapping[str, Any]) -> LinkSettings:
+    """A fidelity that is given is meant exactly, unless a spread is given too."""
+    for key in given:
+        if key not in LinkSettings._fields:
+            raise QverdictError(unknown("link setting", key, LinkSettings._fields))
+    exact: dict[str, Any] = {"fidelity_std": 0.0} if "fidelity" in given else {}
+    return LinkSettings(**exact | {key: checked(key, value) for key, value in given.items()})
+
+
+@dataclass(frozen=True)
+class Topology:
+    name: str
+    links: Mapping[tuple[str, str], LinkSettings]
+    """By their ends, in alphabetical order."""
+    roles: Mapping[str, str] = field(default_factory=dict)
+    """The node of each role that does not run on the node of its own name."""
+    file: str | None = None
+
+    def settings(self, a: str, b: str) -> LinkSettings:
+        if (found := self.links.get((min(a, b), max(a, b)))) is None:
+            raise NetworkError(
+                f"there is no link between {a} and {b} in the topology {self.name}",
+                remedy="Add it to the application's links, and to any topology file.",
+            )
+        return found
+
+    def delay(self, a: str, b: str) -> float:
+        """Return a message's time over the direct link, or else over the quickest path."""
+        if direct := self.links.get((min(a, b), max(a, b))):
+            return direct.latency
+        neighbours = defaultdict(list)
+        for (u, v), link in self.links.items():
+            neighbours[u].append((v, link.latency))
+            neighbours[v].append((u, link.latency))
+        frontier = [(0.0, a)]
+        while frontier:
+            time, node = heappop(frontier)
+            if node == b:
+                return time
+            for neighbour, latency in neighbours.pop(node, ()):
+                heappush(frontier, (time + latency, neighbour))
+        raise NetworkError(f"there is no path from {a} to {b} in the topology {self.name}")
+
+    def place(self, plan: Plan) -> dict[str, str]:
+        """Return each role's node, having checked that the links which it needs are there."""
+        name = plan.application.name
+        nodes = {role: self.roles.get(role, role) for role in plan.roles}
+        taken: dict[str, str] = {}
+        for role, node in nodes.items():
+            if taken.setdefault(node, role) != role:
+                raise QverdictError(f"{taken[node]} and {role} are both on {node}", file=self.file)
+        for a, b in plan.links:
+            u, v = nodes[a], nodes[b]
+            if (min(u, v), max(u, v)) not in self.links:
+                raise QverdictError(
+                    f"{name} needs a link between {u} and {v}, which the topology lacks",
+                    file=self.file,
+                    remedy=f"Add it, or say under roles which linked nodes {a} and {b} run on.",
+                )
+        return nodes
+
+
+def own_topology(plan: Plan, settings: Mapping[str, Any]) -> Topology:
+    """Return a node for each role, and just the links that the application asks for."""
+    links = dict.fromkeys(((min(ends), max(ends)) for ends in plan.links), link_settings(settings))
+    size = len(plan.roles)
+    star = len(links) == size - 1 and any(all(r in ends for ends in links) for r in plan.roles)
+    return Topology(f"{'graph' if not star else 'line' if size < 3 else 'star'}{size}", links)
