@@ -24,7 +24,7 @@ def load(source: Application | str | os.PathLike[str]) -> Iterator[Application]:
     elif not is_file(source):
         from qverdict.network import protocols
 
-        yield protocols.get(os.fspath(source))
+        yield protocols.find(os.fspath(source))
     else:
         file = os.fspath(source)
         folder, no_bytecode = os.path.dirname(os.path.abspath(file)), sys.dont_write_bytecode

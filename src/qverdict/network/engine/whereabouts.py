@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import os
 import traceback
 from collections.abc import Iterable
@@ -18,7 +19,7 @@ def protocol_frames(stack: Iterable[FrameSummary]) -> list[FrameSummary]:
         frame
         for frame in stack
         if frame.filename.startswith(_PROTOCOLS)
-        or not frame.filename.startswith((_PACKAGE, "<string>", "<frozen"))
+        or not frame.filename.startswith((_PACKAGE, contextlib.__file__, "<string>", "<frozen"))
     ]
 
 

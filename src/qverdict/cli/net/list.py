@@ -1,0 +1,35 @@
+"""`qverdict net list`."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+import click
+
+from qverdict.cli import flags
+from qverdict.cli.output import deliver_text, guarded
+from qverdict.regression.run import FINE
+
+
+@click.command()
+@click.argument("app", required=False)
+@flags.path("--json", "Write the list as JSON; - prints it and nothing else.")
+def list(app: str | None, json: Path | None) -> None:
+    """Name the built-in protocols, or show the roles and parameters of APP."""
+    with guarded():
+        deliver_text(lambda: _job(app), json)
+
+
+def _job(app: str | None) -> tuple[str, str, int]:
+    from qverdict.cli.net._errors import as_itself
+    from qverdict.network import protocols
+    from qverdict.network.loading import load
+    from qverdict.network.plan import make_plan
+    from qverdict.report.network.listing import detail_text, list_json, list_text
+
+    if app is None:
+        plans = [make_plan(protocols.find(name), {}) for name in protocols.CORE]
+        return list_text(plans), list_json(plans), FINE
+    with as_itself(), load(app) as application:
+        plan = make_plan(application, {})
+    return detail_text(plan), list_json([plan]), FINE

@@ -1,0 +1,93 @@
+"""`qverdict net run`."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import click
+
+from qverdict.cli import flags
+from qverdict.cli.net._errors import as_itself
+from qverdict.cli.output import STDOUT, Output, deliver_text, guarded
+from qverdict.errors import QverdictError
+from qverdict.extras import require
+from qverdict.regression.run import FINE
+from qverdict.report.console import verdict_lines
+
+
+def _number(name: str, metavar: str, text: str) -> flags.Flags:
+    return click.option(name, metavar=metavar, type=float, help=text)
+
+
+@click.command()
+@click.argument("app")
+@flags.value("--seed", "N", 0, "The same seed gives the same trace, byte for byte.")
+@click.option("--seeds", metavar="N", type=int, help="Run N seeds from --seed on; give intervals.")
+@click.option("--rounds", metavar="N", help="The protocol's main count of repetitions.")
+@click.option(
+    "--set", "settings", metavar="KEY=VALUE", multiple=True, help="Set a parameter. Repeatable."
+)
+@flags.unset("--fidelity", "F", 0.95, "Of each pair and sent qubit: 1 is perfect, 0.25 is noise.")
+@_number("--fidelity-std", "S", "Its spread between pairs.  [default: 0.01, or 0 with --fidelity]")
+@flags.unset("--latency", "SECONDS", 0.001, "The mean wait for a pair, and a message's delay.")
+@flags.unset("--loss", "P", 0.0, "The chance that a link loses a photon.")
+@flags.unset("--buffer", "N", 0, "How many pairs each link makes ahead of demand.")
+@_number("--coherence", "SECONDS", "How fast held qubits decay.  [default: they do not]")
+@_number("--pair-age", "SECONDS", "Hand every pair over at this age, in place of its real one.")
+@flags.path("--topology", "Nodes and links, in TOML or JSON. Flags override its settings.")
+@flags.path("--out", "Write the trace, as JSON Lines.")
+@flags.path("--json", "Write a JSON report; - prints it and nothing else.")
+def run(
+    app: str, seed: int, seeds: int | None, settings: Sequence[str], json: Path | None, **given: Any
+) -> None:
+    """Run APP: a protocol that `net list` names, or your own .py file."""
+    with guarded():
+        require("network", "net run", "greenlet")
+        _check_paths([Path(app) if "." in app else None, given["topology"]], given["out"], json)
+        options = given | {"parameters": _parameters(settings)}
+        deliver_text(lambda: _job(app, seed, seeds, options), json)
+
+
+def _job(app: str, seed: int, seeds: int | None, options: dict[str, Any]) -> tuple[str, str, int]:
+    from qverdict.network import runner
+    from qverdict.network.seeds import MAX_SEEDS, run_seeds
+    from qverdict.report.network.scores import result_views, series_views
+
+    if seeds is not None and not 1 <= seeds <= MAX_SEEDS:
+        raise QverdictError(f"seeds must be from 1 to {MAX_SEEDS:,}, not {seeds}")
+    if seeds and seeds > 1 and options["out"]:
+        raise QverdictError(
+            "a trace holds one run, so --out cannot go with --seeds",
+            remedy="Choose the run to trace with --seed.",
+        )
+    with as_itself():
+        if seeds and seeds > 1:
+            return *series_views(run_seeds(app, range(seed, seed + seeds), options)), FINE
+        return *result_views(runner.run(app, seed=seed, **options)), FINE
+
+
+def _parameters(settings: Sequence[str]) -> Mapping[str, str]:
+    parameters = {}
+    for setting in settings:
+        key, equals, value = (part.strip() for part in setting.partition("="))
+        if not (key and equals):
+            raise QverdictError(f"--set takes KEY=VALUE, not {setting!r:.60}")
+        if key in parameters:
+            raise QverdictError(f"--set gives {key} twice")
+        parameters[key] = value
+    return parameters
+
+
+def _check_paths(inputs: Sequence[Path | None], out: Path | None, json: Path | None) -> None:
+    if out == STDOUT:
+        raise QverdictError("--out needs a file's name: standard output is for the report")
+    if out and json and os.path.realpath(out) == os.path.realpath(json):
+        raise QverdictError("the trace and the report cannot share a file", file=str(out))
+    sources = [source for source in inputs if source and os.path.exists(source)]
+    for path in filter(None, (out, json)):
+        Output(verdict_lines, verbose=False, json=path).validate()
+        if os.path.exists(path) and any(map(path.samefile, sources)):
+            raise QverdictError("the run reads this file, so it cannot replace it", file=str(path))

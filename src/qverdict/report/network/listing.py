@@ -1,0 +1,70 @@
+"""Protocols and their parameters, as text and as JSON."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from qverdict.network.plan import Plan, allowed
+from qverdict.regression.text import printable
+
+_FORMAT = "qverdict-network-list"
+_VERSION = 1
+
+
+def list_text(plans: Sequence[Plan]) -> str:
+    width = max(len(plan.application.name) for plan in plans)
+    rows = (
+        f"{plan.application.name:{width}}  {len(plan.roles):5}  {plan.application.summary}"
+        for plan in plans
+    )
+    closing = "`qverdict net list NAME` shows a protocol's parameters."
+    return _text([f"{'protocol':{width}}  roles", *rows, "", closing])
+
+
+def detail_text(plan: Plan) -> str:
+    application = plan.application
+    lines = [
+        ": ".join(filter(None, (application.name, application.summary))),
+        "",
+        f"  roles     {', '.join(plan.roles)}",
+        f"  links     {', '.join(f'{a}-{b}' for a, b in plan.links) or 'none'}",
+        f"  baseline  {plan.baseline:.3f}, the utility with no entanglement",
+    ]
+    for key, parameter in application.parameters.items():
+        also = " (or --rounds)" if key == application.count else ""
+        lines += ["", f"  --set {key}={parameter.default}{also}"]
+        lines += [f"      {text}" for text in (parameter.help, allowed(parameter)) if text]
+    return _text(lines)
+
+
+def list_json(plans: Sequence[Plan]) -> str:
+    document = {"format": _FORMAT, "version": _VERSION, "protocols": [*map(_entry, plans)]}
+    return json.dumps(document, indent=2) + "\n"
+
+
+def _entry(plan: Plan) -> dict[str, Any]:
+    application = plan.application
+    return {
+        "name": application.name,
+        "summary": application.summary,
+        "roles": list(plan.roles),
+        "links": plan.links,
+        "baseline": plan.baseline,
+        "count": application.count if application.count in application.parameters else None,
+        "parameters": {
+            key: {
+                "default": parameter.default,
+                "minimum": parameter.minimum,
+                "maximum": parameter.maximum,
+                "choices": None if parameter.choices is None else list(parameter.choices),
+                "help": parameter.help,
+            }
+            for key, parameter in application.parameters.items()
+        },
+    }
+
+
+def _text(lines: Iterable[str]) -> str:
+    return "".join(printable(line.rstrip()) + "\n" for line in lines)
