@@ -68,10 +68,22 @@ DIRECT = "qubit[1] q; bit[1] c; ry(0.7) q[0]; c[0] = measure q[0];"
             "sss",
             id="clean spare",
         ),
-        pytest.param("qubit q; x q;", "qubit q; qubit a; x q; cx q, a;", "BBs", id="dirty spare"),
         pytest.param(
-            "qubit q; h q;",
-            "qubit q; qubit a; bit m; h q; h a; m = measure a; if (m) id q; x a;",
+            "qubit q; bit c; x q; c = measure q;",
+            "qubit q; qubit a; bit c; x q; cx q, a; c = measure q;",
+            "BBs",
+            id="dirty spare",
+        ),
+        pytest.param(
+            "qubit[2] q; x q[0];",
+            "qubit[2] q; bit m; m = measure q[1]; reset q[1];",
+            "BBB",
+            id="no final measurement on either side",
+        ),
+        pytest.param(
+            "qubit q; bit c; h q; c = measure q;",
+            "qubit q; qubit a; bit c; bit m; h q; h a; m = measure a; if (m) id q; x a;"
+            "c = measure q;",
             "BBs",
             id="spare changed after its measurement",
         ),
@@ -266,3 +278,10 @@ def test_reported_faults_get_their_verdict_and_line(folder):
 def test_every_public_circuit_matches_its_transpiled_twin(twin):
     original = twin.with_name(twin.name.replace("_transpiled", ""))
     assert qv.compare(original, twin, noise=False).verdict == qv.Verdict.REFACTOR_OK
+
+
+def test_outcomes_ignore_an_added_spare_but_not_a_lost_qubit_and_probes_ignore_neither():
+    narrow, wide = (qv.loads(f'include "stdgates.inc"; qubit[{n}] q; x q;') for n in (1, 2))
+    assert qv.compare(narrow, wide, equivalence="outcomes", noise=False)
+    assert not qv.compare(wide, narrow, equivalence="outcomes", noise=False)
+    assert qv.compare(narrow, wide, equivalence="probes", noise=False).witness.measure == "0x"

@@ -20,7 +20,7 @@ class NotApplicableError(Exception):
 class Evidence:
     """A `Witness` in terms of a problem's wires."""
 
-    kind: Literal["observable", "parity", "outcome", "echo", "measured", "phase"]
+    kind: Literal["observable", "parity", "outcome", "echo", "measured", "phase", "expectation"]
     golden: float
     edited: float
     at_least: bool = False

@@ -9,8 +9,10 @@ from typing import Literal
 from qverdict.budget import Budget
 from qverdict.circuit import Circuit
 from qverdict.equivalence.blame import blame
+from qverdict.equivalence.contract import terms_of
 from qverdict.equivalence.decide import Decision
 from qverdict.equivalence.finding import Finding
+from qverdict.equivalence.matching import renumbered
 from qverdict.equivalence.options import Equivalence, LogicOptions
 from qverdict.equivalence.plain_evidence import plain_evidence
 from qverdict.equivalence.result import Attempt, Blame, LogicResult, Witness
@@ -49,6 +51,8 @@ class _Judge:
         self.edited = edited
         self.options = options
         self.budget = budget
+        self.terms = terms_of(options.contract, golden, edited)
+        self.observed = bool(options.contract.observables)
         self.log: list[Attempt] = []
         self.notes: list[str] = []
 
@@ -56,16 +60,16 @@ class _Judge:
         mode = self.options.equivalence
         # Some time is held back, so that a state which cannot be settled still gets its line.
         budget = self.budget.part(0.85 if mode == Equivalence.STATE else 1.0)
-        settled = Inquiry(self.options, budget, self.log).settle(self.golden, self.edited)
+        inquiry = Inquiry(self.options, budget, self.log)
+        settled = inquiry.settle(self.golden, self.edited, self.terms)
         decision = settled.decision
         distance, bound = _distance(decision)
+        metric = Equivalence.OUTCOMES if mode == Equivalence.PROBES else settled.problem.mode
         result = LogicResult(
             same=decision.same,
             summary=self._summary(settled),
             method=decision.method,
-            metric=_METRICS[
-                Equivalence.OUTCOMES if mode == Equivalence.PROBES else settled.problem.mode
-            ],
+            metric="relative change" if self.observed else _METRICS[metric],
             distance=distance,
             bound=bound,
         )
@@ -80,10 +84,13 @@ class _Judge:
             result = self._with_unitary(result, settled)
         if decision.same is None:
             self._note_unsettled(settled, unitary=result.unitary_differs)
+        if declared := str(self.options.contract):
+            self.notes.append(f"As declared: {declared}.")
         return replace(result, notes=tuple(self.notes), attempts=tuple(self.log))
 
     def _summary(self, settled: Settled) -> str:
         subject = _SUBJECTS[self.options.equivalence]
+        subject = "each declared expectation value" if self.observed else subject
         evidence = settled.decision.finding.evidence
         if settled.decision.same is None:
             return f"no method could settle whether {subject} changed"
@@ -93,6 +100,8 @@ class _Judge:
             return f"a final measurement was {'lost' if evidence.golden else 'added'}"
         if evidence and evidence.kind == "phase":
             return "the global phase changed"
+        if settled.readings:
+            return f"the expectation of {settled.readings[0].observable.name} changed"
         if settled.basis:
             basis = settled.basis if len(set(settled.basis)) > 1 else settled.basis[0]
             return f"the distribution in the basis {basis} changed"
@@ -107,7 +116,7 @@ class _Judge:
     def _with_unitary(self, result: LogicResult, settled: Settled) -> LogicResult:
         """Add what is known about other inputs than all zeros."""
         matching, problem = settled.matching, settled.problem
-        if self.options.equivalence == Equivalence.UNITARY:
+        if self.options.equivalence == Equivalence.UNITARY or self.observed:
             return result
         whole = problem.size == len(matching.golden) + len(matching.edited)
         if result.same and settled.decision.finding.any_input and whole:
@@ -147,9 +156,14 @@ class _Judge:
 
         def test(circuit: Circuit) -> Decision:
             inquiry = Inquiry(options, budget.part(0.5), [], explain=False, quick=True)
-            return inquiry.settle(self.golden, circuit).decision
+            return inquiry.settle(self.golden, circuit, self.terms).decision
 
-        return blame(self.golden, self.edited, test, budget)
+        golden = self.golden
+        if self.terms and any(a != b for a, b in self.terms.pairs.items()):
+            if golden.layout or self.edited.layout:
+                return Blame(rewritten=True)
+            golden = renumbered(golden, self.edited, self.terms.pairs)
+        return blame(golden, self.edited, test, budget)
 
     def _note_bug(self, settled: Settled) -> None:
         decision = settled.decision
@@ -160,6 +174,7 @@ class _Judge:
             self.notes.append(f"Only the {owner} has a layout, which decides how qubits match.")
         if (
             settled.problem.mode == Equivalence.STATE
+            and not self.observed
             and not self._outcomes_differ(settled)
             and self._aside(settled, Equivalence.OUTCOMES, explain=False).decision.same
         ):
@@ -192,6 +207,8 @@ class _Judge:
                 "Probes are a weaker test: different states can agree in all of these bases. "
                 "--equivalence state compares the states."
             )
+        if values := [f"{r.observable.name} is {r.edited:.10g}" for r in settled.readings[:5]]:
+            self.notes.append(f"The expectation of {'; of '.join(values)}.")
         if settled.matching.guessed:
             self.notes.append("With no layout, unmeasured qubits were matched by following swaps.")
         if self.options.global_phase and not settled.problem.global_phase:

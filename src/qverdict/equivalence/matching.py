@@ -3,20 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-from qverdict.budget import Budget
-from qverdict.circuit import Circuit, Expr, Layout, Op
-from qverdict.circuit.expr import substitute
+from qverdict.circuit import Circuit, Expr, Op
+from qverdict.equivalence.contract import Terms
 from qverdict.equivalence.options import Equivalence, LogicOptions
 from qverdict.equivalence.problem import Problem
-from qverdict.equivalence.residual import Residual
-from qverdict.equivalence.steps import Swap, steps_of
-from qverdict.simulate.dense import STATES
-from qverdict.simulate.finals import split_final_measurements
-from qverdict.simulate.flatten import flatten
-from qverdict.simulate.fuse import Block
-from qverdict.simulate.matrices import Array, is_unitary
+from qverdict.equivalence.side import Side, measured_qubits
+from qverdict.simulate.matrices import is_unitary
 from qverdict.simulate.swaps import renamed, swaps_for
 
 _FIRST_COPY = -(2**41)
@@ -29,7 +23,9 @@ class Matching:
     golden: list[Op]
     edited: list[Op]
     shared: tuple[int, ...]
-    """The wires whose input both circuits have."""
+    """The wires whose input both circuits have, and which may start in any state."""
+    own: tuple[int, ...]
+    """The wire on which each of the golden's qubits ends."""
     outputs: tuple[int, ...]
     """The wires whose output both circuits have, in the golden's order."""
     edited_in: Mapping[int, int]
@@ -38,7 +34,7 @@ class Matching:
     bits: frozenset[int]
     readouts: tuple[dict[int, int], dict[int, int]]
     measured: bool
-    """Whether either circuit measures. If neither does, `readouts` covers every output."""
+    """False if `readouts` only stands for the golden's qubits, which nothing measures."""
     guessed: bool = False
     """The unmeasured qubits were matched by following swaps, not by their order."""
 
@@ -62,73 +58,11 @@ class Matching:
         )
 
 
-class _Side:
-    def __init__(self, circuit: Circuit, other: Circuit) -> None:
-        self.width = circuit.num_qubits
-        self.layout = circuit.layout
-        if self.layout and not other.layout and other.num_qubits == self.width:
-            # The other circuit is on the device's qubits too, and has only lost its layout.
-            self.layout = self.layout if len(self.layout.initial) == self.width else None
-        ops = flatten(circuit)
-        self.num_bits = circuit.num_bits
-        self.measures = bool(_measured_qubits(ops))
-        self.ops, finals = split_final_measurements(ops)
-        self.ops += [op for op in finals if op.bits[0] < 0]
-        self.finals = {op.bits[0]: op.qubits[0] for op in finals if op.bits[0] >= 0}
-        self.mid = {bit for op in self.ops for bit in op.bits if bit >= 0}
-        if order := self._spare_registers_last(circuit, other):
-            self.ops = [_with_bits(op, order) for op in self.ops]
-            self.finals = {order[bit]: qubit for bit, qubit in self.finals.items()}
-            self.mid = {order[bit] for bit in self.mid}
-
-    @property
-    def places(self) -> Layout:
-        everywhere = tuple(range(self.width))
-        return self.layout or Layout(everywhere, everywhere)
-
-    def _spare_registers_last(self, circuit: Circuit, other: Circuit) -> dict[int, int] | None:
-        """Return a new order of bits if the other circuit lacks only mid-circuit registers."""
-        common = [register for register in circuit.bit_registers if register in other.bit_registers]
-        if circuit.num_bits <= other.num_bits or tuple(common) != other.bit_registers:
-            return None
-        spare = [r not in common for r in circuit.bit_registers for _ in range(r.size)]
-        if any(spare[bit] for bit in self.finals):
-            return None
-        order = sorted(range(len(spare)), key=spare.__getitem__)
-        return {bit: place for place, bit in enumerate(order)}
-
-    def last_measured(self) -> dict[int, int]:
-        """Return, for each bit, the qubit that ends holding it."""
-        found = dict(self.finals)
-        qubits, bits = set(found.values()), set(found)
-        for op in reversed(self.ops if self.mid else ()):
-            plain = op.name == "measure" and op.condition is None
-            if plain and op.qubits[0] not in qubits and op.bits[0] not in bits:
-                found[op.bits[0]] = op.qubits[0]
-            qubits.update(op.qubits)
-            bits.update(op.bits)
-        return found
-
-    def active(self) -> tuple[set[int], dict[int, int]]:
-        """Return the qubits that end with more than a swapped zero, and where each began."""
-        holder: dict[int, int] = {}
-        busy: set[int] = set()
-        lone: dict[int, Array] = {}
-        for step in steps_of(self.ops, Residual(1e-6, permute=True), Budget()):
-            qubits = [holder.get(q, q) for q in step.qubits]
-            if isinstance(step, Swap):
-                holder.update(zip(step.qubits, qubits[::-1], strict=True))
-            elif isinstance(step, Block) and len(qubits) == 1:
-                lone[qubits[0]] = step.matrix @ lone.get(qubits[0], STATES["0"])
-            else:
-                busy.update(qubits)
-        busy.update(qubit for qubit, state in lone.items() if abs(state[1]) > 1e-6)
-        return {q for q in range(self.width) if holder.get(q, q) in busy}, holder
-
-
-def matchings(golden: Circuit, edited: Circuit) -> Iterator[Matching]:
+def matchings(golden: Circuit, edited: Circuit, terms: Terms | None = None) -> Iterator[Matching]:
     """Yield the matching that the rules give, then any that fit a circuit placed on a device."""
-    a, b = _Side(golden, edited), _Side(edited, golden)
+    ignored = terms.ignored_bits if terms else ((), ())
+    a, b = Side(golden, edited, ignored[0]), Side(edited, golden, ignored[1])
+    terms = terms or Terms({q: q for q in range(min(len(a.places.final), len(b.places.final)))})
     bits: frozenset[int] = frozenset()
     if a.measures == b.measures:
         bits = frozenset(bit for bit in a.mid | b.mid if bit < min(a.num_bits, b.num_bits))
@@ -139,8 +73,9 @@ def matchings(golden: Circuit, edited: Circuit) -> Iterator[Matching]:
                     if bit in side.finals:
                         side.ops.append(Op("measure", (side.finals.pop(bit),), bits=(bit,)))
 
-    if a.layout or b.layout:
-        yield _match(a, b, dict(zip(a.places.final, b.places.final, strict=False)), bits)
+    if a.layout or b.layout or terms.mapped:
+        ends = a.places.final, b.places.final
+        yield _match(a, b, {ends[0][x]: ends[1][y] for x, y in terms.pairs.items()}, bits, terms)
         return
     ends_a, ends_b = a.last_measured(), b.last_measured()
     by_bit = {
@@ -149,12 +84,12 @@ def matchings(golden: Circuit, edited: Circuit) -> Iterator[Matching]:
         if bit in bits or bit in a.finals
     }
     taken = set(by_bit.values())
-    rest_a = [q for q in range(a.width) if q not in by_bit]
-    rest_b = [q for q in range(b.width) if q not in taken]
+    rest_a = [q for q in dict.fromkeys((*terms.pairs, *range(a.width))) if q not in by_bit]
+    rest_b = [q for q in dict.fromkeys((*terms.pairs.values(), *range(b.width))) if q not in taken]
     in_order = by_bit | dict(zip(rest_a, rest_b, strict=False))
-    yield _match(a, b, in_order, bits)
+    yield _match(a, b, in_order, bits, terms)
 
-    if a.width == b.width or all(x == y for x, y in by_bit.items()):
+    if a.width == b.width or by_bit.items() <= terms.pairs.items():
         return
     (busy_a, _), (busy_b, _) = found = a.active(), b.active()
     rests = [q for q in rest_a if q in busy_a], [q for q in rest_b if q in busy_b]
@@ -168,14 +103,33 @@ def matchings(golden: Circuit, edited: Circuit) -> Iterator[Matching]:
             outputs = by_bit | dict(zip(left, right, strict=True))
             if not any(outputs.items() <= earlier.items() for earlier in tried):
                 tried.append(outputs)
-                yield _match(a, b, outputs, bits, guessed=True)
+                yield _match(a, b, outputs, bits, terms, guessed=True)
+
+
+def renumbered(golden: Circuit, edited: Circuit, pairs: Mapping[int, int]) -> Circuit:
+    """Return the golden on the edited circuit's qubits, so that a diff shows only real edits."""
+    wider = max(edited, golden, key=lambda circuit: circuit.num_qubits)
+    place = _extended(pairs, wider.num_qubits, {})
+
+    def moved(op: Op) -> Op:
+        bodies = op.blocks if op.name == "call" else tuple(tuple(map(moved, b)) for b in op.blocks)
+        return op._replace(qubits=tuple(place[q] for q in op.qubits), blocks=bodies)
+
+    return replace(golden, qubit_registers=wider.qubit_registers, ops=tuple(map(moved, golden.ops)))
 
 
 def _match(
-    a: _Side, b: _Side, outputs: dict[int, int], bits: frozenset[int], *, guessed: bool = False
+    a: Side,
+    b: Side,
+    outputs: dict[int, int],
+    bits: frozenset[int],
+    terms: Terms,
+    *,
+    guessed: bool = False,
 ) -> Matching:
     """`outputs` maps the golden's qubits to the edited circuit's; the rest are spare."""
-    shared = dict(zip(a.places.initial, b.places.initial, strict=False))
+    starts = a.places.initial, b.places.initial
+    shared = {starts[0][x]: starts[1][y] for x, y in terms.pairs.items()}
     edited_in = _extended(shared, max(a.width, b.width), {})
     edited_out = _extended(outputs, max(a.width, b.width), edited_in)
     wire_in = {qubit: wire for wire, qubit in edited_in.items()}
@@ -188,22 +142,61 @@ def _match(
 
     ordered = tuple(q for q in a.places.final if q in outputs)
     readouts = a.finals, {bit: wire_out[qubit] for bit, qubit in b.finals.items()}
-    if not a.measures and not b.measures:
-        readouts = (dict(enumerate(ordered, max(bits, default=-1) + 1)),) * 2
+    implied = not (a.measures and b.measures) and not (a.finals or b.finals)
+    if implied:
+        readouts = (dict(enumerate(a.places.final, max(bits, default=-1) + 1)),) * 2
     elif not a.measures or not b.measures:
         readouts = (readouts[b.measures],) * 2
-    return Matching(
+    matching = Matching(
         golden=golden,
         edited=edited,
-        shared=tuple(shared),
+        shared=tuple(starts[0][x] for x in terms.pairs if x not in terms.zeroed),
+        own=a.places.final,
         outputs=ordered,
         edited_in=edited_in,
         edited_out=edited_out,
         bits=bits,
         readouts=readouts,
-        measured=a.measures or b.measures,
+        measured=not implied,
         guessed=guessed,
     )
+    wires = {a.places.final[q] for q in terms.ignored_qubits[0]}
+    wires |= {wire_out[b.places.final[q]] for q in terms.ignored_qubits[1]}
+    return _ignoring(matching, wires, a.ignored | b.ignored)
+
+
+def _ignoring(matching: Matching, wires: set[int], bits: set[int]) -> Matching:
+    """Trace out these wires and sum out these bits. A final measurement ties one to the other.
+
+    Only the golden's do so: otherwise an edit could hide a qubit by misdirecting a measurement.
+    """
+    if not wires and not bits:
+        return matching
+    golden, edited = matching.readouts
+    ties = {bit: wire for bit, wire in edited.items() if wire not in matching.outputs} | golden
+    if matching.measured:
+        wires = wires | {ties[bit] for bit in bits if bit in ties}
+    unread = {bit for bit, wire in (edited | golden).items() if wire in wires}
+    unread |= bits if matching.measured else set()
+    old, new = ({b: w for b, w in side.items() if b not in unread} for side in matching.readouts)
+    return replace(
+        matching,
+        golden=_traced_out(matching.golden, wires),
+        edited=_traced_out(matching.edited, wires),
+        bits=matching.bits - bits,
+        readouts=(old, new),
+    )
+
+
+def _traced_out(ops: Sequence[Op], wires: set[int]) -> list[Op]:
+    """Reset these wires at the end, and drop the gates that only that would follow."""
+    unseen = set(wires)
+    kept = [Op("reset", (wire,)) for wire in sorted(wires)]
+    for op in reversed(ops):
+        if not (is_unitary(op) and unseen.issuperset(op.qubits)):
+            unseen.difference_update(op.qubits)
+            kept.append(op)
+    return kept[::-1]
 
 
 def _extended(pairs: Mapping[int, int], size: int, preferred: Mapping[int, int]) -> dict[int, int]:
@@ -222,7 +215,7 @@ def _clear_spares(ops: Sequence[Op], spares: set[int]) -> list[Op]:
     """Return the operations, with each spare qubit put to zero if it holds what was measured."""
     last = {q: k for k, op in enumerate(ops if spares else ()) for q in op.qubits if q in spares}
     plain = {q for q, k in last.items() if ops[k].condition is None and not is_unitary(ops[k])}
-    measured = (last.keys() - plain) & _measured_qubits(ops if last else ())
+    measured = (last.keys() - plain) & measured_qubits(ops if last else ())
     extra: dict[int, list[Op]] = {}
     for qubit, k in last.items():
         if qubit in measured:
@@ -244,25 +237,6 @@ def _noted(op: Op, qubits: set[int]) -> list[Op]:
     if op.name != "measure" or op.qubits[0] not in qubits:
         return [op]
     return [op._replace(bits=(_FIRST_COPY - op.qubits[0],)), op]
-
-
-def _measured_qubits(ops: Sequence[Op]) -> set[int]:
-    found = {op.qubits[0] for op in ops if op.name == "measure"}
-    return found.union(*(_measured_qubits(op.blocks[0]) for op in ops if op.blocks))
-
-
-def _with_bits(op: Op, order: Mapping[int, int]) -> Op:
-    def moved(leaf: Expr) -> Expr:
-        return Expr("bits", tuple(order.get(bit, bit) for bit in leaf.args))
-
-    if not op.bits and op.condition is None:
-        return op
-    return op._replace(
-        bits=tuple(order.get(bit, bit) for bit in op.bits),
-        params=tuple(substitute(param, moved) for param in op.params),
-        condition=substitute(op.condition, moved),
-        blocks=tuple(tuple(_with_bits(inner, order) for inner in body) for body in op.blocks),
-    )
 
 
 def _idle_resets(ops: Sequence[Op]) -> list[int]:

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import math
 import random
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import StrEnum
 
+from qverdict.equivalence.contract import Contract
 from qverdict.errors import QverdictError
 
 MAX_RANDOM_BASES = 1000
@@ -27,6 +28,7 @@ class LogicOptions:
     bases: tuple[str, ...] = ("Z", "X", "Y")
     random_bases: int = 0
     seed: int = 0
+    contract: Contract = field(default_factory=Contract)
 
     def __post_init__(self) -> None:
         if not (math.isfinite(self.tolerance) and 0 < self.tolerance < 1):
@@ -38,6 +40,11 @@ class LogicOptions:
             raise QverdictError(
                 f"global phase cannot be seen in {self.equivalence} mode",
                 remedy="Use --global-phase together with --equivalence unitary.",
+            )
+        if self.contract.observables and self.equivalence != Equivalence.STATE:
+            raise QverdictError(
+                f"observables are read from all zeros, and cannot go with {self.equivalence} mode",
+                remedy="Leave out either the observables or the equivalence mode.",
             )
         for basis in self.bases:
             if not basis or set(basis) - set("XYZ"):

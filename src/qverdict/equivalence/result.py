@@ -28,9 +28,12 @@ class Witness:
     - `measured`: whether the bit marked `1` in `measure` gets a final measurement (1) or not (0).
     - `phase`: the expectation of the Pauli `measure` on a qubit in |+> that controls the circuit
       and then the golden's inverse.
+    - `expectation`: the expectation of the declared observable `measure`.
     """
 
-    kind: Literal["observable", "parity", "outcome", "probe", "echo", "measured", "phase"]
+    kind: Literal[
+        "observable", "parity", "outcome", "probe", "echo", "measured", "phase", "expectation"
+    ]
     input: str
     measure: str
     golden: float

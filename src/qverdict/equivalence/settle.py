@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from qverdict.budget import Budget
 from qverdict.circuit import Circuit, Op
+from qverdict.equivalence.contract import Terms
 from qverdict.equivalence.decide import Decision, decide
+from qverdict.equivalence.expectations import Reading, compare_expectations
 from qverdict.equivalence.finding import Evidence, Finding
 from qverdict.equivalence.matching import Matching, matchings
 from qverdict.equivalence.options import Equivalence, LogicOptions
@@ -23,6 +26,8 @@ class Settled:
     decision: Decision
     basis: str | None = None
     """The probe that `problem` stands for."""
+    readings: Sequence[Reading] = ()
+    """The declared observables, the one that moved most first."""
 
 
 @dataclass(frozen=True)
@@ -33,10 +38,10 @@ class Inquiry:
     explain: bool = True
     quick: bool = False
 
-    def settle(self, golden: Circuit, edited: Circuit) -> Settled:
+    def settle(self, golden: Circuit, edited: Circuit, terms: Terms | None = None) -> Settled:
         """Return sameness under any permitted matching, or else the most cautious answer."""
         results = []
-        for matching in matchings(golden, edited):
+        for matching in matchings(golden, edited, terms):
             results.append(self.settle_matching(matching))
             if results[-1].decision.same:
                 return results[-1]
@@ -44,6 +49,12 @@ class Inquiry:
 
     def settle_matching(self, matching: Matching) -> Settled:
         mode = self.options.equivalence
+        if observables := self.options.contract.observables:
+            states = self._problem(matching, Equivalence.STATE)
+            decision, readings = compare_expectations(
+                replace(states, bits=frozenset()), observables, matching.own, self.budget, self.log
+            )
+            return Settled(matching, states, decision, readings=readings)
         golden, edited = matching.readouts
         if odd := golden.keys() ^ edited.keys():
             bit = min(odd)
@@ -84,8 +95,11 @@ class Inquiry:
             finding = Finding(upper=decision.finding.upper)
             return Settled(matching, states, replace(decision, finding=finding))
         results = []
-        for basis in dict.fromkeys(bases):
-            probe = replace(_probing(states, matching.outputs, basis), explain=self.explain)
+        probes = [(matching.outputs, basis) for basis in dict.fromkeys(bases)]
+        if spares := tuple(sorted(set(states.wires) - set(matching.outputs))):
+            probes.append((spares, "Z" * len(spares)))
+        for wires, basis in probes:
+            probe = replace(_probing(states, wires, basis), explain=self.explain)
             question = f"probe {basis if len(set(basis)) > 1 else basis[:1]}"
             results.append(replace(self._decide(matching, probe, question), basis=basis))
             if results[-1].decision.same is False and not self.explain:

@@ -20,7 +20,18 @@ _MOST_NAMES = 8
 
 
 def witness(evidence: Evidence, settled: Settled, golden: Circuit, edited: Circuit) -> Witness:
-    return _Wording(evidence, settled, golden, edited).witness()
+    if evidence.kind != "expectation":
+        return _Wording(evidence, settled, golden, edited).witness()
+    observable = settled.readings[0].observable
+    a, b = _numbers(evidence)
+    return Witness(
+        kind="expectation",
+        input="0" * golden.num_qubits,
+        measure=observable.text,
+        golden=evidence.golden,
+        edited=evidence.edited,
+        description=f"estimate {observable.name}. Golden gives {a}, edited gives {b}.",
+    )
 
 
 class _Wording:
@@ -201,7 +212,7 @@ def _listing(items: Iterable[str]) -> str:
 
 def _numbers(evidence: Evidence) -> tuple[str, str]:
     """Return both results with enough digits to tell them apart."""
-    sign = "+" if evidence.kind in ("observable", "parity", "phase") else ""
+    sign = "+" if evidence.kind in ("observable", "parity", "phase", "expectation") else ""
     gap = abs(evidence.golden - evidence.edited)
     values = [0.0 if abs(v) < 1e-4 * gap else v for v in (evidence.golden, evidence.edited)]
     digits = next((d for d in range(3, 16) if max(map(abs, values)) * 10.0 ** (2 - d) < gap), 16)

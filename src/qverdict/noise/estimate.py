@@ -17,6 +17,7 @@ _SYNTHESIS_ALLOWANCE = 60_000
 """Of lowered gates that Qiskit may be asked to produce for one pair of circuits."""
 _SYNTHESIS_OVERHEAD = 400
 _ANY_ANGLES = (0.4, 0.9, 1.3, 2.1)
+_BY_ANGLE = frozenset({"u", "u3"})
 _FREE = frozenset({"barrier", "delay", "store", "reset"})
 
 
@@ -50,7 +51,7 @@ def _tally(
     calls: dict[tuple[int, tuple[int, ...]], list[float]] = {}
     for op in ops:
         name = op.name
-        if name in GATES and op.power == 1 and not op.controls:
+        if name in GATES and name not in _BY_ANGLE and op.power == 1 and not op.controls:
             plain[name] = plain.get(name, 0) + 1
         elif name == "measure":
             total.measurements += 1
@@ -80,6 +81,8 @@ def _kind(op: Op, controls: tuple[int, ...]) -> Op:
     """Return a gate that costs the same, so that all angles share one entry."""
     params = op.params if op.name == "unitary" else _ANY_ANGLES[: GATES[op.name].num_params]
     qubits = tuple(range(len(controls) + len(op.qubits)))
+    if op.name in _BY_ANGLE and len(qubits) == 1:
+        return Op(("rz", "sx", "ry")[pulses(op)], qubits)
     return shape(Op(op.name, qubits, params, controls=tuple(sorted(controls + op.controls))))
 
 

@@ -9,7 +9,7 @@ from __future__ import annotations
 from cmath import phase
 from collections.abc import Sequence
 from functools import lru_cache
-from math import atan2, sqrt
+from math import atan2, cos, sin, sqrt
 
 from qverdict.circuit import Op
 from qverdict.circuit.gates import CONTROLLED
@@ -48,11 +48,15 @@ def lower(ops: Sequence[Op]) -> list[Op]:
 
 def pulses(gate: Op) -> int:
     """Return how many `sx` and `x` gates a lowered one-qubit gate takes."""
-    if gate.name != "unitary":
+    if gate.name in PULSES:
         return PULSES[gate.name]
     if gate.label == CORRECTION:
         return 0
-    stay, flip = abs(gate.params[0]), abs(gate.params[1])
+    if gate.name == "unitary":
+        stay, flip = abs(gate.params[0]), abs(gate.params[1])
+    else:
+        # Files define their own `h` and `s` by `U`, and those must cost what the library's do.
+        stay, flip = abs(cos(gate.params[0] / 2)), abs(sin(gate.params[0] / 2))
     if flip < _ROUNDING:
         return 0
     return 1 if stay < _ROUNDING or abs(stay - sqrt(0.5)) < _ROUNDING else 2

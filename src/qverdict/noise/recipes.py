@@ -10,9 +10,12 @@ from qverdict.circuit import Op
 PULSES = {
     **dict.fromkeys(("id", "z", "s", "sdg", "t", "tdg", "rz", "p", "u1"), 0),
     **dict.fromkeys(("x", "y", "h", "sx", "sxdg", "u2"), 1),
-    **dict.fromkeys(("rx", "ry", "r", "u", "u3"), 2),
+    **dict.fromkeys(("rx", "ry", "r"), 2),
 }
-"""How many `sx` and `x` gates each one-qubit gate takes, between free `rz` gates."""
+"""How many `sx` and `x` gates each one-qubit gate takes, between free `rz` gates.
+
+The cost of `u` and `u3` depends on their first angle.
+"""
 
 
 def _gates(text: str, *angles: float) -> list[Op]:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import inspect
 import os
 import warnings
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, TypedDict, Unpack
 
 from qverdict.budget import Budget
@@ -19,6 +19,8 @@ from qverdict.regression.plan import Announce, announce_plan
 from qverdict.regression.recording import measure_costs, take_snapshot
 from qverdict.regression.report import Report
 from qverdict.regression.snapshot import Snapshot
+
+_Places = str | Iterable[int | str]
 
 
 class _RunKeywords(TypedDict, total=False):
@@ -36,6 +38,11 @@ class _Keywords(_RunKeywords, total=False):
     logic_tol: float
     global_phase: bool
     param_points: int
+    ancillas: _Places
+    qubit_map: _Places | Mapping[int, int] | Mapping[str, str]
+    ignore_qubits: _Places
+    ignore_bits: _Places
+    observables: object
     noise: bool
     noise_margin: float
     false_alarm_rate: float
@@ -59,6 +66,9 @@ def compare(
     - `global_phase=False`: count the global phase too, in `unitary` mode.
     - `bases="Z,X,Y"`, `random_bases=0`: the bases of `probes` mode.
     - `param_points=3`: at how many values free parameters are checked.
+    - `ancillas` that start in zero, `ignore_qubits` and `ignore_bits`: numbers, or names such as
+      `"anc"` and `"q[2]"`. `qubit_map`: the edited circuit's qubit for each of the golden's.
+    - `observables`: Pauli sums, as text or `SparsePauliOp`s. Only their expectation values count.
     - `noise=True`: False skips the noise view.
     - `noise_margin=0.25`: the relative rise in error that counts as a regression.
     - `shots=4096` for each of `seeds=5`, drawn from `seed=0`, by `noise_method="echo"` or

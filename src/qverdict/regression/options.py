@@ -9,6 +9,7 @@ from dataclasses import dataclass, replace
 from numbers import Integral, Real
 
 from qverdict.budget import DEFAULT_MEMORY, DEFAULT_TIMEOUT
+from qverdict.equivalence.contract import make_contract
 from qverdict.equivalence.options import Equivalence, LogicOptions
 from qverdict.errors import QverdictError
 from qverdict.noise import LocalNoise
@@ -61,6 +62,11 @@ def make_options(
     bases: str | Sequence[str] = DEFAULT_BASES,
     random_bases: int = 0,
     param_points: int = DEFAULT_PARAM_POINTS,
+    ancillas: object = (),
+    qubit_map: object = (),
+    ignore_qubits: object = (),
+    ignore_bits: object = (),
+    observables: object = (),
     noise: bool = True,
     noise_margin: float = DEFAULT_NOISE_MARGIN,
     shots: int | None = None,
@@ -100,6 +106,13 @@ def make_options(
             global_phase=global_phase,
             bases=_bases(bases),
             random_bases=int(random_bases),
+            contract=make_contract(
+                ancillas=ancillas,
+                qubit_map=qubit_map,
+                ignore_qubits=ignore_qubits,
+                ignore_bits=ignore_bits,
+                observables=observables,
+            ),
         ),
         backend=model if noise else None,
         sampling=sampling if noise and (asked or not isinstance(model, LocalNoise)) else None,

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copy
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
@@ -34,6 +35,7 @@ _SIMULATORS = (
 )
 _SIMULATOR_ALLOWANCE = 2e10
 """Amplitude updates, of the order of a minute's work. A simulator cannot be stopped midway."""
+_STAND_INS = {"cx": {"cz", "ecr", "rxx", "rzz", "rzx"}, "sx": {"u", "u3", "r", "rx", "ry"}}
 _GATE_WORK = 500
 _CANCEL_SECONDS = 2.0
 
@@ -48,7 +50,7 @@ class QiskitBackendAdapter(Backend):
         if _comes_from(backend, "qiskit_aer.noise.noise_model"):
             from qiskit_aer import AerSimulator
 
-            backend = AerSimulator(noise_model=backend)
+            backend = AerSimulator(noise_model=_without_free_gates(backend))
         if not isinstance(backend, BackendV2):
             raise QverdictError(
                 f"expected a Qiskit backend or an Aer NoiseModel, not {type(backend).__name__}"
@@ -132,6 +134,17 @@ class QiskitBackendAdapter(Backend):
             raise BackendError(f"{name} did not finish in time", remedy=remedy) from None
         except Exception as error:
             raise BackendError(f"{name} failed: {type(error).__name__}: {error!s:.300}") from error
+
+
+def _without_free_gates(model: Any) -> Any:
+    """Aer's default basis has `cx` and `sx`, which would then stand in for the gates with noise."""
+    noisy = set(model.noise_instructions)
+    free = {gate for gate, others in _STAND_INS.items() if noisy & others} - noisy
+    if not free & set(model.basis_gates):
+        return model
+    narrowed = copy.copy(model)
+    narrowed._basis_gates = set(model.basis_gates) - free  # Aer has no public way to remove one
+    return narrowed
 
 
 def _comes_from(thing: object, *modules: str) -> bool:

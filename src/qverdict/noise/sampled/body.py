@@ -7,6 +7,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from qverdict.circuit import Circuit, Op
+from qverdict.circuit.wires import reads
 from qverdict.interop import CORRECTION
 from qverdict.noise.backends.protocol import UnsupportedCircuitError
 from qverdict.noise.estimate import tally
@@ -38,6 +39,12 @@ class Body(NamedTuple):
         if layout := self.circuit.layout:
             return [q for q in layout.initial if q in used]
         return sorted(used)
+
+    @property
+    def results(self) -> set[int]:
+        """The mid-circuit bits that are output, as opposed to those that only steer the circuit."""
+        written = {bit for op in self.circuit.ops for bit in op.bits if bit >= 0}
+        return written.difference(*map(reads, self.circuit.ops)) if self.finals else written
 
     @property
     def outputs(self) -> list[int]:

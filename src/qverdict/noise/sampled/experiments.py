@@ -26,17 +26,17 @@ _TO_Z = {"Z": (), "X": ("h",), "Y": ("sdg", "h")}
 
 
 class Setting(NamedTuple):
-    """A circuit whose last `width` bits are read, and their likeliest values without noise."""
+    """A circuit of whose bits those set in `mask` are read, and their likeliest values without noise."""
 
     circuit: Circuit
-    width: int
+    mask: int
     ideal: dict[int, float]
 
     def tally(self, counts: Counts) -> tuple[int, ...]:
         """Return the shots on each of the ideal values, and then on all the others."""
         read: Counter[int] = Counter()
         for value, count in counts.items():
-            read[value >> (self.circuit.num_bits - self.width)] += count
+            read[value & self.mask] += count
         named = [read[value] for value in self.ideal]
         return (*named, read.total() - sum(named))
 
@@ -115,7 +115,8 @@ def _echo(compiled: Circuit, read: Sequence[int]) -> Setting:
     ops = [op for op in compiled.ops if op.qubits]
     fence = Op("barrier", tuple(sorted({*homes, *(q for op in ops for q in op.qubits)})))
     there_and_back = replace(compiled, ops=(*ops, fence, *inverse(ops)))
-    return Setting(_measured(there_and_back, dict.fromkeys(homes, "Z")), len(homes), {0: 1.0})
+    mask = (2 ** len(homes) - 1) << compiled.num_bits
+    return Setting(_measured(there_and_back, dict.fromkeys(homes, "Z")), mask, {0: 1.0})
 
 
 def _probes(
@@ -137,15 +138,17 @@ def _distribution(body: Body, compiled: Circuit, basis: dict[int, str], budget: 
         chances = outcome_chances(_measured(body.circuit, basis), None, budget)
     except OutOfBudgetError as error:
         raise UnsupportedCircuitError(f"its ideal distribution is out of reach: {error}") from None
+    results = sum(1 << bit for bit in body.results)
     ideal: dict[int, float] = {}
     for value, chance in chances.items():
-        read = value >> body.circuit.num_bits
+        read = value >> body.circuit.num_bits << compiled.num_bits | value & results
         ideal[read] = ideal.get(read, 0.0) + chance
     likeliest = sorted(ideal, key=lambda value: (-round(ideal[value], 9), value))[:_MOST_GROUPS]
     if compiled.layout:
         basis = {compiled.layout.final[q]: letter for q, letter in basis.items()}
     kept = {value: ideal[value] for value in likeliest if ideal[value] > 1e-12}
-    return Setting(_measured(compiled, basis), len(basis), kept)
+    mask = (2 ** len(basis) - 1) << compiled.num_bits | results
+    return Setting(_measured(compiled, basis), mask, kept)
 
 
 def _measured(circuit: Circuit, basis: dict[int, str]) -> Circuit:

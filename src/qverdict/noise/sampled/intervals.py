@@ -14,6 +14,7 @@ from qverdict.noise.sampled.experiments import ECHO, Experiment, Setting
 POWER = 0.95
 """How often the smallest detectable error would be flagged."""
 _LEAST_FIDELITY = 1e-15
+_ROUNDING = 1e-12
 
 
 class Interval(NamedTuple):
@@ -51,7 +52,7 @@ def detectable_error(
     def scrambled(share: float) -> Interval:
         mixed = []
         for setting, tally in zip(experiment.settings, tallies, strict=True):
-            named = [0.5**setting.width] * len(setting.ideal)
+            named = [0.5 ** setting.mask.bit_count()] * len(setting.ideal)
             uniform = np.array([*named, 1 - sum(named)]) * sum(tally)
             mixed.append(((1 - share) * np.array(tally) + share * uniform).tolist())
         return error_of(experiment, mixed, cautious)
@@ -90,4 +91,4 @@ def _clopper_pearson(counts: np.ndarray, tail: float) -> tuple[np.ndarray, np.nd
 
 
 def _error(fidelity: float) -> float:
-    return max(0.0, -math.log(max(fidelity, _LEAST_FIDELITY)))
+    return 0.0 if fidelity > 1 - _ROUNDING else -math.log(max(fidelity, _LEAST_FIDELITY))
