@@ -1,0 +1,1 @@
+"""What several protocols share. Like them, these modules import only the application API."""
