@@ -1,0 +1,44 @@
+"""The pytest plugin. Every pytest run loads it, so the rest of qverdict is imported on use."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import pytest
+
+from qverdict.pytest_plugin.ledger import UPDATE, USES, Ledger
+
+if TYPE_CHECKING:
+    from qverdict.pytest_plugin.fixture import CircuitSnapshot
+
+
+def pytest_addoption(parser: pytest.Parser) -> None:
+    parser.getgroup("qverdict").addoption(
+        UPDATE,
+        action="store_true",
+        help="Record circuit snapshots that are missing or differ, and remove unused ones.",
+    )
+
+
+def pytest_configure(config: pytest.Config) -> None:
+    config.pluginmanager.register(Ledger(config), "qverdict-ledger")
+
+
+def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> pytest.Collector | None:
+    if file_path.suffix.lower() != ".qs":
+        return None
+    from qverdict.pytest_plugin.qsharp import collector_for
+
+    return collector_for(file_path, parent)
+
+
+@pytest.fixture
+def circuit_snapshot(request: pytest.FixtureRequest) -> Iterator[CircuitSnapshot]:
+    """Judge circuits against their snapshots: `circuit_snapshot.check(circuit)`."""
+    from qverdict.pytest_plugin.fixture import CircuitSnapshot
+
+    snapshot = CircuitSnapshot(request.node, update=request.config.getoption(UPDATE))
+    yield snapshot
+    request.node.stash[USES] = snapshot._uses
