@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from heapq import heappop, heappush
 from numbers import Real
@@ -17,7 +17,7 @@ from qverdict.network.wording import unknown
 _LONGEST = 1_000_000
 _MOST_BUFFERED = 100_000
 _SECONDS = f"from 0 to {_LONGEST:,} seconds"
-_RANGES = {
+_RANGES: dict[str, tuple[Callable[[Any], bool], str]] = {
     "fidelity": (lambda value: 0 <= value <= 1, "a number from 0 to 1"),
     "fidelity_std": (lambda value: 0 <= value <= 1, "a number from 0 to 1"),
     "latency": (lambda value: 0 <= value <= _LONGEST, _SECONDS),

@@ -85,7 +85,7 @@ def _topology(document: Any, overrides: Mapping[str, Any], file: str | None) -> 
             if (a, b) in links:
                 raise QverdictError(f"{a} and {b} are linked already")
             link_settings(own)
-            links[a, b] = link_settings({**defaults, **own, **overrides})
+            links[a, b] = link_settings(_overridden({**defaults, **own}, overrides))
     roles = _table("roles", document.get("roles", {}))
     nodes = sorted({node for ends in links for node in ends})
     for role, node in roles.items():
@@ -95,6 +95,12 @@ def _topology(document: Any, overrides: Mapping[str, Any], file: str | None) -> 
     if not isinstance(name, str):
         raise QverdictError(f"the name must be text, not {name!r:.60}")
     return Topology(name, links, roles, file)
+
+
+def _overridden(settings: dict[str, Any], overrides: Mapping[str, Any]) -> dict[str, Any]:
+    if "fidelity" in overrides:  # so that a fidelity of 1 is a perfect link on any topology
+        settings.pop("fidelity_std", None)
+    return {**settings, **overrides}
 
 
 def _table(what: str, value: Any) -> Mapping[str, Any]:

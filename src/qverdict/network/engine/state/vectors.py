@@ -51,7 +51,8 @@ def control(vector: Vector, gate: str, source: int, target: int) -> Vector:
     indices = np.arange(len(vector))
     on = indices >> source & 1
     if gate == "x":
-        return vector[indices ^ on << target]
+        flipped: Vector = vector[indices ^ on << target]
+        return flipped
     signed: Vector = vector * (1 - 2 * (on & indices >> target))
     return signed
 
