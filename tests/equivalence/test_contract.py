@@ -79,7 +79,8 @@ def test_a_qubit_map_undoes_a_relabelling_and_blame_sees_past_it(seed):
     places = random.Random(seed).choice([[1, 2, 3, 0], [4, 0, 2, 1], [3, 2, 1, 0]])
     edited = QuantumCircuit(5).compose(golden, places)
     assert compare(golden, edited, equivalence="unitary").verdict == BUG
-    for given in (places, dict(enumerate(places)), ",".join(map("{0[0]}:{0[1]}".format, enumerate(places)))):  # fmt: skip
+    typed = ",".join(f"{old}:{new}" for old, new in enumerate(places))
+    for given in (places, dict(enumerate(places)), typed):
         assert compare(golden, edited, equivalence="unitary", qubit_map=given).verdict == SAME
     edited.t(places[1])
     report = compare(golden, edited, equivalence="unitary", qubit_map=places)

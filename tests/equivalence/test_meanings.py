@@ -81,6 +81,12 @@ DIRECT = "qubit[1] q; bit[1] c; ry(0.7) q[0]; c[0] = measure q[0];"
             id="no final measurement on either side",
         ),
         pytest.param(
+            "qubit q; bit c; x q; c = measure q; reset q;",
+            "qubit q; bit c; x q; reset q;",
+            "BBB",
+            id="every measurement lost, and none was final",
+        ),
+        pytest.param(
             "qubit q; bit c; h q; c = measure q;",
             "qubit q; qubit a; bit c; bit m; h q; h a; m = measure a; if (m) id q; x a;"
             "c = measure q;",
@@ -285,3 +291,35 @@ def test_outcomes_ignore_an_added_spare_but_not_a_lost_qubit_and_probes_ignore_n
     assert qv.compare(narrow, wide, equivalence="outcomes", noise=False)
     assert not qv.compare(wide, narrow, equivalence="outcomes", noise=False)
     assert qv.compare(narrow, wide, equivalence="probes", noise=False).witness.measure == "0x"
+
+
+def test_rounding_in_a_huge_power_is_never_taken_for_a_bug():
+    def powered(turns, tail=""):
+        return qv.loads(f'include "stdgates.inc"; qubit q; pow({turns}) @ x q; {tail}')
+
+    assert qv.compare(powered(2), powered(2**40), noise=False).verdict == "INCONCLUSIVE"
+    assert qv.compare(powered(2), powered(2**40 + 1), noise=False).verdict == "LOGIC_BUG"
+    assert qv.compare(powered(2), powered(2**20), noise=False)
+    assert qv.compare(powered(2**40), powered(2**40, "h q; h q;"), noise=False)
+
+
+@pytest.mark.parametrize("device", [3, 9])
+def test_a_transpiled_circuit_is_the_same_as_its_export_on_physical_qubits(device):
+    from qiskit import QuantumCircuit, qasm3, transpile
+
+    circuit = QuantumCircuit(3)
+    circuit.ry(0.3, 0)
+    circuit.cx([0, 1, 0], [2, 2, 1])
+    circuit.measure_all()
+    line = [[q + a, q + b] for q in range(device - 1) for a, b in ((0, 1), (1, 0))]
+    placed = transpile(
+        circuit,
+        coupling_map=line,
+        basis_gates=["u", "cx"],
+        initial_layout=[2, 0, 1],
+        seed_transpiler=0,
+    )
+    exported = qv.loads(qasm3.dumps(placed))
+    assert qv.compare(placed, exported, noise=False)
+    assert qv.compare(exported, placed, noise=False)
+    assert qv.compare(circuit, exported, noise=False, equivalence="outcomes")

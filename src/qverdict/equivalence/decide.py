@@ -70,6 +70,7 @@ def decide(
         try:
             finding = turn.prover.attempt(problem, budget.part(turn.share, at_most=turn.seconds))
             finding = _counting_phase(finding, problem) if problem.global_phase else finding
+            finding = _widened(finding, problem.slack) if problem.slack else finding
             outcome = _outcome(finding, problem.tolerance)
         except (NotApplicableError, OutOfBudgetError) as reason:
             outcome = str(reason)
@@ -99,6 +100,11 @@ def _outcome(finding: Finding, tolerance: float) -> str:
     if finding.upper == 1 and finding.lower == 0:
         return finding.hint or "settled nothing"
     return f"put the distance between {finding.lower:.3g} and {finding.upper:.3g}"
+
+
+def _widened(finding: Finding, slack: float) -> Finding:
+    lower, upper = max(0.0, finding.lower - slack), min(1.0, finding.upper + slack)
+    return replace(finding, lower=lower, upper=upper)
 
 
 def _counting_phase(finding: Finding, problem: Problem) -> Finding:

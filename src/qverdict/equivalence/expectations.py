@@ -63,7 +63,7 @@ def compare_expectations(
             for one in observables
         ]
         readings.sort(key=lambda reading: -reading.distance)
-        error = (ends[0].error + ends[1].error) / 2 + rounding(states.size)
+        error = (ends[0].error + ends[1].error) / 2 + rounding(states.size) + states.slack
         finding = around(readings[0].distance, error)
         log.append(Attempt(method, "observables", "found them", time.perf_counter() - started))
         if finding.settles(states.tolerance):

@@ -18,6 +18,7 @@ from qverdict.equivalence.plain_evidence import plain_evidence
 from qverdict.equivalence.result import Attempt, Blame, LogicResult, Witness
 from qverdict.equivalence.settle import Inquiry, Settled
 from qverdict.equivalence.witness import witness
+from qverdict.interrupt import Overdue, interrupted_at
 
 _EXACT = 1e-9
 _ASIDE_SECONDS = 8.0
@@ -40,7 +41,23 @@ def judge_logic(
     golden: Circuit, edited: Circuit, options: LogicOptions, budget: Budget
 ) -> LogicResult:
     """Compare two circuits without noise. Their parameters must be bound."""
-    return _Judge(golden, edited, options, budget).result()
+    judge = _Judge(golden, edited, options, budget)
+    try:
+        with interrupted_at(budget):
+            return judge.result()
+    except Overdue:
+        return replace(judge.so_far, attempts=tuple(judge.log))
+
+
+def out_of_time(doing: str) -> LogicResult:
+    return LogicResult(
+        same=None,
+        summary=f"time ran out while {doing}",
+        method="none",
+        metric="distance",
+        distance=None,
+        notes=("A longer --timeout may settle it.",),
+    )
 
 
 class _Judge:
@@ -55,6 +72,7 @@ class _Judge:
         self.observed = bool(options.contract.observables)
         self.log: list[Attempt] = []
         self.notes: list[str] = []
+        self.so_far = out_of_time("comparing the circuits")
 
     def result(self) -> LogicResult:
         mode = self.options.equivalence
@@ -73,10 +91,12 @@ class _Judge:
             distance=distance,
             bound=bound,
         )
+        late = ("Time ran out before the edits and other inputs were looked into.",)
+        self.so_far = replace(result, notes=late)
         if decision.same is False:
-            result = replace(
-                result, witness=self._witness(settled), blame=self._blame(self.options)
-            )
+            result = replace(result, witness=self._witness(settled))
+            self.so_far = replace(result, notes=late)
+            self.so_far = result = replace(result, blame=self._blame(self.options))
             self._note_bug(settled)
         elif decision.same:
             self._note_same(settled)

@@ -14,6 +14,7 @@ from qverdict.simulate.matrices import is_unitary
 from qverdict.simulate.swaps import renamed, swaps_for
 
 _FIRST_COPY = -(2**41)
+_ROUNDING = 1e-15
 
 
 @dataclass(frozen=True)
@@ -35,6 +36,7 @@ class Matching:
     readouts: tuple[dict[int, int], dict[int, int]]
     measured: bool
     """False if `readouts` only stands for the golden's qubits, which nothing measures."""
+    slack: float = 0.0
     guessed: bool = False
     """The unmeasured qubits were matched by following swaps, not by their order."""
 
@@ -55,6 +57,7 @@ class Matching:
             self.readouts,
             global_phase=options.global_phase and mode == Equivalence.UNITARY and not dynamic,
             explain=explain,
+            slack=self.slack,
         )
 
 
@@ -63,15 +66,13 @@ def matchings(golden: Circuit, edited: Circuit, terms: Terms | None = None) -> I
     ignored = terms.ignored_bits if terms else ((), ())
     a, b = Side(golden, edited, ignored[0]), Side(edited, golden, ignored[1])
     terms = terms or Terms({q: q for q in range(min(len(a.places.final), len(b.places.final)))})
-    bits: frozenset[int] = frozenset()
-    if a.measures == b.measures:
-        bits = frozenset(bit for bit in a.mid | b.mid if bit < min(a.num_bits, b.num_bits))
-        for bit in sorted(bits):
-            uses = [(bit in side.mid, bit in side.finals) for side in (a, b)]
-            if uses[0] != uses[1] and all(map(any, uses)):
-                for side in (a, b):
-                    if bit in side.finals:
-                        side.ops.append(Op("measure", (side.finals.pop(bit),), bits=(bit,)))
+    bits = frozenset(bit for bit in a.mid | b.mid if bit < min(a.num_bits, b.num_bits))
+    for bit in sorted(bits):
+        uses = [(bit in side.mid, bit in side.finals) for side in (a, b)]
+        if uses[0] != uses[1] and all(map(any, uses)):
+            for side in (a, b):
+                if bit in side.finals:
+                    side.ops.append(Op("measure", (side.finals.pop(bit),), bits=(bit,)))
 
     if a.layout or b.layout or terms.mapped:
         ends = a.places.final, b.places.final
@@ -158,6 +159,7 @@ def _match(
         bits=bits,
         readouts=readouts,
         measured=not implied,
+        slack=_ROUNDING * sum(((a.powers - b.powers) + (b.powers - a.powers)).values()),
         guessed=guessed,
     )
     wires = {a.places.final[q] for q in terms.ignored_qubits[0]}

@@ -34,6 +34,8 @@ class Problem:
     global_phase: bool = False
     explain: bool = True
     """Whether a difference should come with evidence."""
+    slack: float = 0.0
+    """How far rounding has already moved the two sides, in raising gates to high powers."""
 
     @property
     def sides(self) -> tuple[Sequence[Op], Sequence[Op]]:

@@ -2,11 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Mapping, Sequence
+import math
+from collections import Counter
+from collections.abc import Collection, Hashable, Mapping, Sequence
+from dataclasses import replace
 
 from qverdict.budget import Budget
 from qverdict.circuit import Circuit, Expr, Layout, Op
 from qverdict.circuit.expr import substitute
+from qverdict.circuit.op import meaning
 from qverdict.equivalence.residual import Residual
 from qverdict.equivalence.steps import Swap, steps_of
 from qverdict.simulate.dense import STATES
@@ -19,9 +23,14 @@ from qverdict.simulate.matrices import Array
 def layout_against(circuit: Circuit, other: Circuit) -> Layout | None:
     """Return None if the other is on the device's qubits too, and has only lost its layout."""
     layout = circuit.layout
-    if layout and not other.layout and len(layout.initial) < circuit.num_qubits == other.num_qubits:
+    if not layout or other.layout:
+        return layout
+    physical = any(register.name == "$" for register in other.qubit_registers)
+    if len(layout.initial) < other.num_qubits and (
+        physical or other.num_qubits == circuit.num_qubits
+    ):
         return None
-    return layout
+    return None if physical and replace(circuit, layout=None).same_operations(other) else layout
 
 
 class Side:
@@ -31,6 +40,7 @@ class Side:
         self.width = circuit.num_qubits
         self.layout = layout_against(circuit, other)
         ops = flatten(circuit)
+        self.powers = _powers(circuit.ops, {})
         self.num_bits = circuit.num_bits
         self.measures = bool(measured_qubits(ops))
         self.ops, finals = split_final_measurements(ops)
@@ -87,6 +97,20 @@ class Side:
                 busy.update(qubits)
         busy.update(qubit for qubit, state in lone.items() if abs(state[1]) > 1e-6)
         return {q for q in range(self.width) if holder.get(q, q) in busy}, holder
+
+
+def _powers(ops: Sequence[Op], known: dict[int, Counter[Hashable]]) -> Counter[Hashable]:
+    """Return how many times over each gate with a power, at any depth, has its rounding."""
+    if id(ops) not in known:
+        found = known[id(ops)] = Counter()
+        for op in ops:
+            if op.blocks or op.power != 1:
+                turns = math.ceil(abs(op.power))
+                if turns > 1:
+                    found[meaning(op)] += turns * (1 + sum(map(len, op.blocks)))
+                for body in op.blocks:
+                    found.update({gate: turns * n for gate, n in _powers(body, known).items()})
+    return known[id(ops)]
 
 
 def measured_qubits(ops: Sequence[Op]) -> set[int]:
