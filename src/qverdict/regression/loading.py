@@ -8,13 +8,15 @@ import sys
 from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
 from qverdict import qasm
+from qverdict.budget import DEFAULT_TIMEOUT
 from qverdict.circuit import Circuit
 from qverdict.errors import QverdictError
 
 if TYPE_CHECKING:
+    from cirq import AbstractCircuit
     from qiskit import QuantumCircuit
 
-CircuitLike: TypeAlias = "Circuit | QuantumCircuit | str | os.PathLike[str]"
+CircuitLike: TypeAlias = "Circuit | QuantumCircuit | AbstractCircuit | str | os.PathLike[str]"
 
 
 class WithEntry(NamedTuple):
@@ -34,10 +36,13 @@ def is_qsharp(source: object) -> bool:
     return isinstance(source, str | os.PathLike) and os.fspath(source).lower().endswith(".qs")
 
 
-def load(source: CircuitLike, *, entry: str | None = None) -> Circuit:
-    """Return the circuit in an OpenQASM 2 or 3 file, or in a Qiskit `QuantumCircuit`.
+def load(
+    source: CircuitLike, *, entry: str | None = None, timeout: float = DEFAULT_TIMEOUT
+) -> Circuit:
+    """Return the circuit in an OpenQASM or Q# file, or in a Qiskit or Cirq circuit.
 
-    `entry` chooses the operation of a Q# file. Other sources have only one, and ignore it.
+    `entry` chooses the operation of a Q# file, as `"Main"` or `"Oracle(Qubit[3], Qubit)"`, and
+    `timeout` bounds the seconds that its compiler may take. Other sources ignore both.
     """
     if isinstance(source, Circuit):
         return source
@@ -47,16 +52,28 @@ def load(source: CircuitLike, *, entry: str | None = None) -> Circuit:
             remedy="Read text with qverdict.loads(text).",
         )
     if isinstance(source, str | os.PathLike):
-        return qasm.load(os.fspath(source))
+        if not is_qsharp(source):
+            return qasm.load(os.fspath(source))
+        from qverdict.interop.qsharp.reader import from_qsharp
+
+        if entry is None and isinstance(source, WithEntry):
+            entry = source.entry
+        return from_qsharp(os.fspath(source), entry, timeout)
     # Whoever holds a Qiskit circuit has imported Qiskit; nobody else should pay for that.
     qiskit = sys.modules.get("qiskit")
     if qiskit and isinstance(source, qiskit.QuantumCircuit):
         from qverdict.interop.qiskit import from_qiskit
 
         return from_qiskit(source)
+    cirq = sys.modules.get("cirq")
+    if cirq and isinstance(source, cirq.AbstractCircuit):
+        from qverdict.interop.cirq import from_cirq
+
+        return from_cirq(source)
     raise QverdictError(
         f"expected a circuit, not {type(source).__name__}",
-        remedy="Give a Qiskit QuantumCircuit, the path of an OpenQASM file, or a qverdict.Circuit.",
+        remedy="Give a Qiskit QuantumCircuit, a Cirq circuit, the path of an OpenQASM or Q# file, "
+        "or a qverdict.Circuit.",
     )
 
 

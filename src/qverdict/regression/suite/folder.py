@@ -1,4 +1,4 @@
-"""A suite that is a folder of OpenQASM files."""
+"""A suite that is a folder of OpenQASM and Q# files."""
 
 from __future__ import annotations
 
@@ -14,7 +14,7 @@ from qverdict.errors import QverdictError
 from qverdict.regression.loading import WithEntry, is_qsharp
 from qverdict.regression.suite.entry import Entry
 
-_SUFFIXES = (".qasm", ".qasm2", ".qasm3")
+_SUFFIXES = (".qasm", ".qasm2", ".qasm3", ".qs")
 _COMMENT_OR_INCLUDE = re.compile(
     rb"""//[^\r\n]*|/\*.*?(?:\*/|\Z)|include\s*["']([^"'\r\n]+)["']""", re.DOTALL
 )
@@ -26,7 +26,7 @@ def read_folder(folder: Path, *, entry: str | None = None) -> list[Entry]:
     parts = _included_parts(files)
     found: dict[str, Path] = {}
     for file in files:
-        if os.path.abspath(file) in parts:
+        if os.path.abspath(file) in parts or (is_qsharp(file) and _supports_others(file, entry)):
             continue
         # macOS spells an accent in a file's name differently from Linux.
         name = unicodedata.normalize("NFC", file.relative_to(folder).with_suffix("").as_posix())
@@ -41,6 +41,15 @@ def read_folder(folder: Path, *, entry: str | None = None) -> list[Entry]:
         Entry(name, WithEntry(str(file), entry) if entry is not None and is_qsharp(file) else file)
         for name, file in found.items()
     ]
+
+
+def _supports_others(file: Path, entry: str | None) -> bool:
+    from qverdict.interop.qsharp.entry import is_library
+
+    try:
+        return is_library(str(file), entry)
+    except QverdictError:
+        return False  # reading it as a circuit reports the fault, under its name
 
 
 def _files(folder: Path) -> Iterator[Path]:

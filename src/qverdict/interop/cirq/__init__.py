@@ -1,0 +1,5 @@
+"""Cirq circuits in."""
+
+from qverdict.interop.cirq.reader import from_cirq
+
+__all__ = ["from_cirq"]

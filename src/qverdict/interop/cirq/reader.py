@@ -1,0 +1,206 @@
+"""From a Cirq circuit to ours."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from functools import reduce
+from typing import Any
+
+import cirq
+import numpy as np
+
+from qverdict.circuit import Circuit, Expr, Op, Register, Source
+from qverdict.circuit.expr import substitute
+from qverdict.circuit.joint import joint_op
+from qverdict.errors import LimitError, QverdictError
+from qverdict.interop.cirq.gates import controlled, standard
+from qverdict.interop.cirq.records import Records
+from qverdict.limits import MAX_NESTING, MAX_OPERATIONS, MAX_QUBITS
+
+_MAX_MATRIX_QUBITS = 10
+_MAX_CHECKED_QUBITS = 6
+"""Up to this width, a decomposition is used only if it has the gate's matrix, phase and all."""
+
+_Wires = Mapping[Any, int]
+
+
+def from_cirq(circuit: Any) -> Circuit:
+    qubits = sorted(circuit.all_qubits())
+    for qubit in qubits:
+        if qubit.dimension != 2:
+            raise QverdictError(f"{qubit} is a qudit; only qubits are supported")
+    registers: tuple[Register, ...]
+    # A line keeps its numbers, so that losing one qubit's last gate does not move the others.
+    if all(isinstance(qubit, cirq.LineQubit | cirq.LineQid) and qubit.x >= 0 for qubit in qubits):
+        wires = {qubit: qubit.x for qubit in qubits}
+        registers = (Register("q", qubits[-1].x + 1),) if qubits else ()
+    else:
+        wires = {qubit: k for k, qubit in enumerate(qubits)}
+        registers = tuple(Register(str(qubit), 1, scalar=True) for qubit in qubits)
+    if sum(register.size for register in registers) > MAX_QUBITS:
+        raise LimitError(f"the circuit is past the limit of {MAX_QUBITS:,} qubits")
+    reader, ops = _Reader(), []
+    for k, operation in enumerate(circuit.all_operations()):
+        try:
+            ops += [(op, Source(instruction=k)) for op in reader.read([operation], wires, 0)]
+        except QverdictError as error:
+            error.message = f"operation {k} of the Cirq circuit: {error.message}"
+            raise
+    bits = reader.records.final_bits()
+    finished = tuple(_finished(op, source, bits) for op, source in ops)
+    return Circuit(registers, reader.records.registers(), finished)
+
+
+def _finished(op: Op, source: Source, bits: Mapping[int, int]) -> Op:
+    if op.name == "call" or not (op.bits or op.blocks):
+        return op._replace(source=source)
+
+    def moved(value: Any) -> Any:
+        return substitute(value, lambda leaf: Expr("bits", tuple(bits[b] for b in leaf.args)))
+
+    return op._replace(
+        bits=tuple(bits[bit] for bit in op.bits),
+        params=tuple(map(moved, op.params)),
+        condition=moved(op.condition),
+        blocks=tuple(tuple(_finished(inner, source, bits) for inner in body) for body in op.blocks),
+        source=source,
+    )
+
+
+class _Reader:
+    def __init__(self) -> None:
+        self.records = Records()
+
+    def read(self, operations: Iterable[Any], wires: _Wires, depth: int) -> list[Op]:
+        if depth > MAX_NESTING:
+            raise LimitError(f"it is nested past the limit of {MAX_NESTING}")
+        return [op for operation in operations for op in self._one(operation, wires, depth + 1)]
+
+    def _one(self, tagged: Any, wires: _Wires, depth: int) -> list[Op]:
+        operation = tagged.untagged
+        gate, qubits = operation.gate, tuple(wires[q] for q in operation.qubits)
+        if isinstance(operation, cirq.ClassicallyControlledOperation):
+            return self._conditional(operation, wires, depth)
+        if isinstance(operation, cirq.CircuitOperation):
+            name = next((tag for tag in tagged.tags if isinstance(tag, str)), "subcircuit")
+            return self._subcircuit(operation, name, wires, depth)
+        if isinstance(operation, cirq.ControlledOperation):
+            return self._controlled(operation, wires, depth)
+        if type(gate) is cirq.ControlledGate:
+            inner = gate.sub_gate.on(*operation.qubits[gate.num_controls() :])
+            held = operation.qubits[: gate.num_controls()]
+            whole = cirq.ControlledOperation(held, inner, gate.control_values)
+            return self._controlled(whole, wires, depth)
+        if type(gate) is cirq.MeasurementGate:
+            return self._measurement(gate, qubits)
+        if type(gate) is cirq.PauliMeasurementGate:
+            return self._pauli_measurement(gate, qubits)
+        if type(gate) is cirq.ResetChannel:
+            return [Op("reset", qubits)]
+        if (ops := standard(gate, qubits)) is not None:
+            return ops
+        return [self._other(operation, wires, depth)]
+
+    def _conditional(self, operation: Any, wires: _Wires, depth: int) -> list[Op]:
+        tests = [self.records.condition(c) for c in sorted(operation.classical_controls, key=repr)]
+        body = self.read([operation.without_classical_controls()], wires, depth)
+        test = reduce(lambda a, b: Expr("&&", (a, b)), tests or [1])
+        test = substitute(test, lambda leaf: leaf)
+        if not isinstance(test, Expr):
+            return body if test else []
+        qubits = tuple(wires[q] for q in operation.qubits)
+        return [Op("if", qubits, condition=test, blocks=(tuple(body), ()))]
+
+    def _controlled(self, operation: Any, wires: _Wires, depth: int) -> list[Op]:
+        held = tuple(wires[q] for q in operation.controls)
+        body = self.read([operation.sub_operation], wires, depth)
+        if any(op.name in ("block", "if", "measure", "reset") for op in body):
+            raise QverdictError("a measurement, reset or condition cannot be under a control")
+        cases = sorted({tuple(map(int, values)) for values in operation.control_values.expand()})
+        return [controlled(op, held, values) for values in cases for op in body]
+
+    def _subcircuit(self, operation: Any, name: str, wires: _Wires, depth: int) -> list[Op]:
+        times = operation.repetitions
+        if operation.repeat_until is not None or cirq.is_parameterized(times):
+            raise QverdictError("repeat_until and symbolic repetitions are not supported")
+        if abs(times) * sum(map(len, operation.circuit)) > MAX_OPERATIONS:
+            raise LimitError(f"it repeats past the limit of {MAX_OPERATIONS:,} operations")
+        if not times:
+            return []
+        once = operation.replace(repetitions=1, repetition_ids=None)
+        if _is_gate(once):
+            body = once.mapped_circuit().all_operations()
+            return [self._call(operation, name, body, wires, depth)._replace(power=int(times))]
+        qubits = tuple(wires[q] for q in operation.qubits)
+        steps = list(operation.mapped_circuit().all_operations())
+        size = len(steps) // abs(times)
+        turns = (self.read(steps[k : k + size], wires, depth) for k in range(0, len(steps), size))
+        return [Op("block", qubits, blocks=(tuple(turn),), label=name) for turn in turns]
+
+    def _call(self, whole: Any, name: str, parts: Iterable[Any], wires: _Wires, depth: int) -> Op:
+        body = self.read(parts, {qubit: k for k, qubit in enumerate(whole.qubits)}, depth)
+        return Op("call", tuple(wires[q] for q in whole.qubits), blocks=(tuple(body),), label=name)
+
+    def _measurement(self, gate: Any, qubits: tuple[int, ...]) -> list[Op]:
+        if gate.confusion_map:
+            raise QverdictError("a confusion_map is noise; give the circuit without it")
+        bits = self.records.new(gate.mkey, len(qubits))
+        flips = [Op("x", (q,)) for q, on in zip(qubits, gate.full_invert_mask(), strict=True) if on]
+        measures = (Op("measure", (q,), bits=(b,)) for q, b in zip(qubits, bits, strict=True))
+        return [*flips, *measures, *flips]
+
+    def _pauli_measurement(self, gate: Any, qubits: tuple[int, ...]) -> list[Op]:
+        observable, bits = gate.observable(), self.records.new(gate.mkey, 1)
+        ops = [joint_op("".join("IXYZ"[p] for p in observable.pauli_mask[::-1]), qubits, bits[0])]
+        if observable.coefficient == -1:
+            ops.append(Op("store", params=(Expr("!", (Expr("bits", bits),)),), bits=bits))
+        return ops
+
+    def _other(self, operation: Any, wires: _Wires, depth: int) -> Op:
+        gate, qubits = operation.gate, tuple(wires[q] for q in operation.qubits)
+        kind = type(operation if gate is None else gate)
+        name, free = kind.__name__, cirq.is_parameterized(operation)
+        small = kind.__module__.startswith("cirq.") and len(qubits) <= 2 and not free
+        parts = None if small and _is_gate(operation) else cirq.decompose_once(operation, None)
+        if parts is not None and {q for p in parts for q in p.qubits} <= set(operation.qubits):
+            if not _is_gate(operation):
+                body = tuple(self.read(parts, wires, depth))
+                return Op("block", qubits, blocks=(body,), label=name)
+            if len(qubits) > _MAX_CHECKED_QUBITS or _same_matrix(operation, parts):
+                return self._call(operation, name, parts, wires, depth)
+        if free:
+            raise QverdictError(
+                f"{name} with free parameters is not supported",
+                remedy="Give them values with cirq.resolve_parameters.",
+            )
+        if not cirq.has_unitary(operation):
+            noise = cirq.has_kraus(operation)
+            raise QverdictError(
+                f"{name} is a noise channel" if noise else f"{name} has no matrix or decomposition",
+                remedy="Give the circuit without it; noise comes from the backend." * noise,
+            )
+        if len(qubits) > _MAX_MATRIX_QUBITS:
+            raise LimitError(f"{name} has only a matrix, on over {_MAX_MATRIX_QUBITS} qubits")
+        matrix = np.asarray(cirq.unitary(operation), dtype=complex)
+        if not np.allclose(matrix @ matrix.conj().T, np.eye(len(matrix)), atol=1e-6, rtol=0):
+            raise QverdictError(f"the matrix of {name} is not unitary")
+        if not qubits:
+            return Op("gphase", params=(float(np.angle(matrix[0, 0])),))
+        # Cirq's first qubit is the most significant, and ours the least.
+        return Op("unitary", qubits[::-1], tuple(matrix.ravel().tolist()), label=name)
+
+
+def _bound(value: Any) -> Any:
+    """Return it with its free parameters at values that are nothing special."""
+    names = sorted(cirq.parameter_names(value))
+    return cirq.resolve_parameters(value, {n: 0.37 + 0.113 * k for k, n in enumerate(names)})
+
+
+def _is_gate(operation: Any) -> bool:
+    return bool(cirq.has_unitary(_bound(operation))) and not cirq.control_keys(operation)
+
+
+def _same_matrix(operation: Any, parts: list[Any]) -> bool:
+    whole, *pieces = _bound([operation, *parts])
+    product = cirq.Circuit(pieces).unitary(operation.qubits, operation.qubits)
+    return bool(np.allclose(cirq.unitary(whole), product, atol=1e-10, rtol=0))

@@ -1,0 +1,176 @@
+"""From a Q# file to a circuit."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from qverdict.budget import OutOfBudgetError
+from qverdict.circuit import Circuit, Layout, Op, Register
+from qverdict.circuit.circuit import walk
+from qverdict.circuit.lifetimes import RELEASE, is_mark
+from qverdict.errors import LimitError, QverdictError
+from qverdict.interop import UNKNOWN_PHASE
+from qverdict.interop.qsharp.compiler import in_child, open_context, our_errors
+from qverdict.interop.qsharp.entry import Entry, choose_entry
+from qverdict.interop.qsharp.instrument import Instrumented
+from qverdict.interop.qsharp.phase import missing_phase, state_from_zeros
+from qverdict.interop.qsharp.project import File, read_project
+from qverdict.interop.qsharp.tokens import every
+from qverdict.interop.qsharp.translate import Translation
+from qverdict.limits import MAX_QUBITS
+
+_ROUNDING = 1e-12
+_WHILE_RUNNING = "partial evaluation failed with error: "
+_ADAPTIVE = (
+    "A circuit is read at Q#'s Adaptive_RIF profile, where a measurement may choose gates, but not "
+    "a loop's length or which qubits exist. Run other code as a @Test."
+)
+
+
+def from_qsharp(path: str, entry: str | None, timeout: float) -> Circuit:
+    if not isinstance(entry, str | None):
+        raise QverdictError(f"entry must be text, not {type(entry).__name__}", file=path)
+    files = read_project(path)
+    try:
+        return in_child(_read, files, entry, timeout=timeout)
+    except OutOfBudgetError as error:
+        raise QverdictError(
+            f"the Q# compiler did not finish: {error}",
+            file=path,
+            remedy="Look for a loop or a recursion that does not end.",
+        ) from None
+
+
+def _read(folder: Path, files: list[File], text: str | None) -> Circuit:
+    path = files[0].path
+    with our_errors(files):
+        as_written = open_context(folder, {file.module: file.text for file in files})
+    entry = choose_entry(files[0], text)
+    words = {token.text: (file, token) for file in files for token in every(file.tokens)}
+    if "Relabel" in words:
+        file, token = words["Relabel"]
+        cause = "Relabel leaves no trace in a circuit, so it cannot be checked"
+        raise QverdictError(cause, file=file.path, line=token.line, remedy="Use SWAP.")
+    arguments = sum(register.size for register in entry.registers)
+    found = _translate(folder, as_written, files, entry, arguments)
+    if found.num_qubits > MAX_QUBITS:
+        raise LimitError(f"the program is past the limit of {MAX_QUBITS:,} qubits", file=path)
+
+    ops = found.ops
+    if ops and ops[0].name == "block" and ops[0].label == entry.name:
+        ops = [*(op for op in ops[0].blocks[0] if op.name != "barrier"), *ops[1:]]
+    if not arguments:
+        ops = list(_without_last_resets(ops, _tidied_qubits(ops)))
+    warnings = []
+    if "borrow" in words:
+        file, token = words["borrow"]
+        warnings.append(f"{file.path}:{token.line}: a borrowed qubit is checked only from zero")
+    if not any(op.name in ("measure", "reset") for op in walk(ops)):
+        # The QDK's own Exp and R can apply a phase and nothing else, which leaves no gate.
+        exact = not (found.lowered or {"Exp", "Intrinsic"} & words.keys())
+        phase = 0.0 if exact else _phase(as_written, files, entry, found.ops)
+        if phase is None:
+            ops.append(Op("block", blocks=((),), label=UNKNOWN_PHASE))
+            warnings.append(f"{path}: the global phase of this program could not be read")
+        elif abs(phase) > _ROUNDING:
+            ops.append(Op("gphase", params=(phase,)))
+
+    own = found.num_qubits - arguments
+    taken = {register.name for register in entry.registers}
+    name = next(n for n in ("ancilla", "ancilla_", "ancilla__") if n not in taken)
+    given = tuple(range(arguments))
+    return Circuit(
+        entry.registers + (Register(name if arguments else "q", own),) * bool(own),
+        (Register("result", found.num_bits),) * bool(found.num_bits),
+        tuple(ops),
+        layout=Layout(given, given) if arguments and own else None,
+        name=Path(path).stem,
+        file=path,
+        texts={file.path: file.text for file in files},
+        warnings=tuple(warnings),
+    )
+
+
+def _translate(
+    folder: Path, as_written: Any, files: list[File], entry: Entry, arguments: int
+) -> Translation:
+    program = Instrumented(files)
+    try:
+        with our_errors(files):
+            context = open_context(folder, program.modules, "Adaptive_RIF")
+            qir = str(context.compile(entry.expression(program.imports)))
+    except QverdictError as error:
+        error.column = None  # the markers have moved it
+        if error.message.startswith(_WHILE_RUNNING):
+            error.message = error.message.removeprefix(_WHILE_RUNNING)
+            if error.line is None:
+                raise _located(error, as_written, files, entry) from None
+        elif error.line is None:
+            error.message = f"in the entry: {error.message}"
+        if "cannot" in error.message and "dynamic" in f"{error.message}{error.remedy}":
+            error.remedy = _ADAPTIVE
+        raise
+    return Translation(qir, program.places, arguments, files[0].path)
+
+
+def _located(error: QverdictError, context: Any, files: list[File], entry: Entry) -> QverdictError:
+    """The compiler places a failure inside the library; the simulator also gives its caller."""
+    try:
+        with our_errors(files):
+            context.eval(entry.expression(), save_events=True)
+    except QverdictError as again:
+        if again.message == error.message:
+            return again
+    return error
+
+
+def _phase(context: Any, files: list[File], entry: Entry, ops: Sequence[Op]) -> float | None:
+    ours = state_from_zeros(ops)
+    if ours is None:
+        return None
+    try:
+        with our_errors(files):
+            run = context.eval(entry.dumped(), save_events=True)
+    except QverdictError:
+        return None  # as when an ancilla is released dirty, which is for the checks to report
+    return missing_phase(ours, run["dumps"][-1])
+
+
+def _without_last_resets(ops: Sequence[Op], pending: set[int]) -> tuple[Op, ...]:
+    """Drop the resets that Q# asks of a program as it ends, which would erase its whole result.
+
+    The release that follows such a reset goes with it. `pending` are the qubits that end in one.
+    """
+    kept: list[Op] = []
+    for op in reversed(ops):
+        if is_mark(op):
+            if op.label == RELEASE and op.qubits[0] in pending:
+                continue
+        elif op.name == "block":
+            op = op._replace(blocks=(_without_last_resets(op.blocks[0], pending),))
+        elif op.name == "reset" and op.qubits[0] in pending:
+            continue
+        else:
+            pending.difference_update(op.qubits)
+        kept.append(op)
+    return tuple(reversed(kept))
+
+
+def _tidied_qubits(ops: Sequence[Op]) -> set[int]:
+    """Return the qubits whose last reset follows a measurement; if none is measured, any."""
+    before_reset: dict[int, str] = {}
+    reset: set[int] = set()
+    pending = list(reversed(ops))
+    while pending:
+        op = pending.pop()
+        if op.name == "block":
+            pending += reversed(op.blocks[0])
+        elif op.name == "reset":
+            reset.update(op.qubits)
+        else:
+            reset.difference_update(op.qubits)
+            before_reset |= dict.fromkeys(op.qubits, op.name)
+    measures = any(op.name == "measure" for op in walk(ops))
+    return {q for q in reset if not measures or before_reset.get(q, "measure") == "measure"}

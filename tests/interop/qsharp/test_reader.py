@@ -1,0 +1,195 @@
+import random
+
+import numpy as np
+import pytest
+
+import qverdict as qv
+from qverdict.circuit.lifetimes import lifetimes
+from qverdict.circuit.resources import resources
+from qverdict.extras import is_installed
+from qverdict.interop import UNKNOWN_PHASE
+from qverdict.interop.qsharp.compiler import in_child, open_context
+from qverdict.regression.suite.folder import read_folder
+from qverdict.simulate.flatten import flatten
+from qverdict.simulate.matrices import product
+
+pytestmark = pytest.mark.skipif(not is_installed("qdk"), reason="needs the qsharp extra")
+
+
+@pytest.fixture
+def read(tmp_path):
+    def read(text, entry=None, name="program.qs", **options):
+        (tmp_path / name).write_text(text)
+        return qv.load(tmp_path / name, entry=entry, **options)
+
+    return read
+
+
+def verdict(circuit, qasm, **options):
+    golden = qv.loads(f'include "stdgates.inc"; {qasm}')
+    return qv.compare(golden, circuit, noise=False, **options).verdict
+
+
+GATES = [
+    *(f"{name}(a)" for name in ("X", "Y", "Z", "H", "S", "T", "SX")),
+    *(f"{name}(a, b)" for name in ("CNOT", "CX", "CY", "CZ", "SWAP")),
+    *(f"{name}(0.3456789012, a)" for name in ("Rx", "Ry", "Rz", "R1")),
+    *(f"{name}(1.1, a, b)" for name in ("Rxx", "Ryy", "Rzz")),
+    *(f"R(Pauli{p}, 0.7, a)" for p in "IXYZ"),
+    *("CCNOT(a, b, c)", "RFrac(PauliY, 3, 2, a)", "R1Frac(3, 3, a)"),
+]
+LIBRARY = ["ApplyQFT([a, b])", "Exp([PauliX, PauliY], 0.2, [a, b])", "Exp([PauliI], 0.2, [a])"]
+
+
+def simulated(folder, text):
+    run = "{ use q = Qubit[4]; P.All(q); Std.Diagnostics.DumpMachine(); ResetAll(q); }"
+    dump = open_context(folder, {"P": text}).eval(run, save_events=True)["dumps"][0]
+    return np.array(dump.as_dense_state()).reshape([2] * 4).T.ravel()
+
+
+@pytest.mark.parametrize("calls", [GATES, LIBRARY], ids=["gates", "library"])
+def test_the_state_is_that_of_the_qdks_simulator_phase_and_all(read, calls):
+    rng, text, body = random.Random(1), "", "for k in 0..3 { Ry(0.9, q[k]); }"
+    for k, call in enumerate(calls):
+        text += f"operation G{k}(a : Qubit, b : Qubit, c : Qubit) : Unit is Adj + Ctl {{{call}}}\n"
+        for functors in ("", "Adjoint", "Controlled", "Controlled Adjoint"):
+            a, b, c, d = (f"q[{j}]" for j in rng.sample(range(4), 4))
+            given = f"[{d}], ({a}, {b}, {c})" if "Controlled" in functors else f"{a}, {b}, {c}"
+            body += f"{functors} G{k}({given});\n"
+    text += f"operation All(q : Qubit[]) : Unit {{ {body} }}"
+    circuit = read(text, "All(Qubit[4])")
+    ours = product(flatten(circuit), range(circuit.num_qubits))[:16, 0]
+    assert np.allclose(ours, in_child(simulated, text, timeout=60), atol=1e-9)
+
+
+def test_a_phase_that_cannot_be_read_is_said_to_be_unknown(read):
+    circuit = read("operation F(q : Qubit[]) : Unit { ApplyQFT(q); }", "F(Qubit[20])")
+    assert circuit.ops[-1].label == UNKNOWN_PHASE
+    assert "global phase" in circuit.warnings[0]
+
+
+def test_arguments_are_numbered_in_order_and_controls_cost_no_ancilla(read):
+    text = "operation F(n : Int, x : Qubit[], y : Qubit) : Unit { X(x[n]); Controlled X(x, y); }"
+    circuit = read(text, "F(1, Qubit[4], Qubit)")
+    assert circuit.qubit_registers == (("x", 4, False), ("y", 1, True))
+    same = "qubit[5] q; x q[1]; ctrl(4) @ x q[0], q[1], q[2], q[3], q[4];"
+    assert verdict(circuit, same) == "PASS"
+
+
+def test_returned_results_are_the_bits_and_the_last_resets_hide_nothing(read):
+    circuit = read("""@EntryPoint(Base) operation Go() : (Result, Result[]) {
+        use (a, b) = (Qubit(), Qubit[2]);
+        X(a); H(b[0]);
+        let r = MeasureEachZ([a] + b);
+        ResetAll([a] + b);
+        return (r[2], [r[0], r[1]]);
+    }""")
+    start = "qubit[3] q; bit[3] c; x q[0]; h q[1]; "
+    end = "c[1] = measure q[0]; c[2] = measure q[1]; c[0] = measure q[2];"
+    assert verdict(circuit, start + end) == "REFACTOR_OK"
+    assert verdict(circuit, start + "z q[1];" + end) == "LOGIC_BUG"
+    assert verdict(circuit, start + "c = measure q;", equivalence="outcomes") == "LOGIC_BUG"
+
+
+def test_a_reset_that_discards_an_unmeasured_qubit_is_kept(read):
+    text = "operation Main() : Result { use q = Qubit[2]; H(q[1]); Reset(q[1]); MResetZ(q[0]) }"
+    assert resources(read(text)).gates == {"h": 1, "measure": 1, "reset": 1}
+
+
+def test_arithmetic_on_measured_values_is_followed(read):
+    circuit = read("""operation Main() : (Result, Bool, Int) {
+        use q = Qubit[4];
+        X(q[0]); X(q[2]);
+        mutable n = -3;
+        for k in 0..2 { if M(q[k]) == One { n += k + 1; } elif k == 1 { n *= 2; } }
+        if n == -1 and not (M(q[1]) == One) { X(q[3]); }
+        (M(q[3]), n > 0, n + 7)
+    }""")
+    golden = "qubit[4] q; bit[66] c; x q[3]; c[0] = measure q[3]; c[3] = 1; c[4] = 1;"
+    assert verdict(circuit, golden, equivalence="outcomes") == "REFACTOR_OK"
+    assert verdict(circuit, golden + "c[1] = 1;", equivalence="outcomes") == "LOGIC_BUG"
+
+
+NESTED = """namespace A.B {
+    open Microsoft.Quantum.Intrinsic;
+    struct Pair { a : Int }
+    operation Oracle(x : Qubit[]) : Unit is Adj + Ctl {
+        use spare = Qubit() {
+            within { CCNOT(x[0], x[1], spare) }
+            apply {
+                Z(spare)
+            }
+        }
+        for k in [new Pair { a = 1 }] { EXTRA }
+    }
+    operation Run(x : Qubit[]) : Unit {
+        Oracle(x); Adjoint Oracle(x);
+        Controlled Oracle([x[2]], x[0..1]);
+    }
+}"""
+
+
+def test_calls_ancillas_and_lines_are_those_of_the_source(read):
+    golden = read(NESTED.replace("EXTRA", ""), "Run(Qubit[3])", "golden.qs")
+    assert resources(golden).calls == {"Oracle": 3}
+    assert [op.source.line for op in flatten(golden)] == [6, 8, 6] * 3
+    found = lifetimes(golden)
+    assert (found.peak, found.clean_releases, found.faults) == (4, 3, ())
+    edited = read(NESTED.replace("EXTRA", "S(x[k.a]);"), "A.B.Run(Qubit[3])")
+    report = qv.compare(golden, edited, equivalence="unitary", noise=False)
+    assert report.verdict == "LOGIC_BUG"
+    assert ":11" in str(report)
+
+
+def test_an_ancilla_starts_in_zero_even_when_every_input_is_compared(read):
+    text = "operation F(a : Qubit) : Unit { use s = Qubit(); within { CX(a, s); } apply { Z(s); } }"
+    assert verdict(read(text), "qubit q; z q;", equivalence="unitary") == "REFACTOR_OK"
+
+
+def test_a_programs_own_h_is_not_the_standard_one(read):
+    text = "operation H(q : Qubit) : Unit { X(q); } operation F(q : Qubit) : Unit { H(q); }"
+    assert verdict(read(text, "F"), "qubit q; x q;", equivalence="unitary") == "REFACTOR_OK"
+
+
+@pytest.mark.parametrize(
+    ("body", "message"),
+    [
+        ("repeat { H(q); } until M(q) == Zero;", ":2: cannot have a loop with a dynamic"),
+        ("Rx(M(q) == One ? 0.1 | 0.2, q);", ":2: an angle that depends on a measurement"),
+        ("X({ use gone = Qubit(); gone });", ":2:1: qubit used after release"),
+        ("Opaque(q);", ":2: the intrinsic Opaque"),
+        ("CNOT(q, q);", ":2:1: qubits in invocation are not unique"),
+        ("use p = Qubit(); Relabel([p, q], [q, p]);", ":2: Relabel"),
+        ("H(q) H(q)", ":2:5: expected statement to end"),
+    ],
+)
+def test_what_a_circuit_cannot_hold_is_refused_at_its_line(read, body, message):
+    opaque = "operation Opaque(q : Qubit) : Unit { body intrinsic; }"
+    with pytest.raises(qv.QverdictError, match=message):
+        read(f"operation F(q : Qubit) : Unit {{\n{body}\n}} {opaque}", "F")
+
+
+@pytest.mark.parametrize(
+    ("entry", "message"),
+    [(None, "--entry.*F, G"), ("Nope", "no operation called 'Nope'"), ("F", r"F\(Qubit\[2\]\)")],
+)
+def test_an_unclear_entry_is_answered_with_the_choices(read, entry, message):
+    with pytest.raises(qv.QverdictError, match=message):
+        read("operation F(q : Qubit[]) : Unit {} operation G() : Unit {}", entry)
+
+
+def test_an_endless_program_is_ended(read):
+    with pytest.raises(qv.QverdictError, match="did not finish"):
+        read("operation Main() : Unit { while true {} }", timeout=1.5)
+
+
+def test_a_folder_suite_takes_a_projects_programs_and_not_its_libraries(tmp_path):
+    (tmp_path / "qsharp.json").write_text("{}")
+    (tmp_path / "src").mkdir()
+    (tmp_path / "src/Lib.qs").write_text("operation Flip(q : Qubit) : Unit {\nX(q); }")
+    (tmp_path / "src/Main.qs").write_text(
+        "operation Main() : Unit { use q = Qubit(); Lib.Flip(q); }"
+    )
+    (main,) = read_folder(tmp_path)
+    assert flatten(main.read()[0])[0].source[:2] == (str(tmp_path / "src/Lib.qs"), 2)
+    assert [entry.name for entry in read_folder(tmp_path, entry="Flip")] == ["src/Lib"]
