@@ -5,6 +5,7 @@ import json
 import subprocess
 import sys
 from collections import Counter
+from math import pi
 from pathlib import Path
 
 import pytest
@@ -98,3 +99,13 @@ def test_a_single_round_and_a_lossy_decaying_link_are_scored(name):
     for options in ({"rounds": 1}, {"rounds": 6, "loss": 0.5, "coherence": 0.01}):
         for seed in range(3):
             assert 0 <= run(name, seed=seed, **options).app_utility <= 1
+
+
+@pytest.mark.parametrize("name", protocols.CORE)
+def test_the_manual_lists_each_parameter_with_its_default(name):
+    page = (Path(__file__).parents[3] / "docs/network-protocols.md").read_text("utf-8")
+    application = protocols.find(name)
+    listed = ", ".join(f"`{key}` {value.default}" for key, value in application.parameters.items())
+    rows = "".join(line for line in page.splitlines() if line.startswith(f"| `{name}` |"))
+    assert f"| {listed.replace(str(pi / 3), 'π/3')} |" in rows
+    assert listed.startswith(f"`{application.count}`")

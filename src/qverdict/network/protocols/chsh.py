@@ -32,7 +32,7 @@ def party(host: Host) -> Outcome:
         same, different = seen[x, y, True], seen[x, y, False]
         return (same - different) / max(1, same + different)
 
-    s = correlation(0, 0) + (correlation(0, 1) + correlation(1, 0)) - correlation(1, 1)
+    s = correlation(0, 0) + correlation(0, 1) + correlation(1, 0) - correlation(1, 1)
     violation = (s - 2) / (2 * sqrt(2) - 2)
     return Outcome(s > 2, min(1.0, max(0.0, violation)), figures={"S": s})
 

@@ -14,15 +14,16 @@ from qverdict.network.protocols.parts.scores import agreement, parities, share
 from qverdict.network.protocols.parts.secrecy import bb84_fraction
 from qverdict.network.protocols.parts.settings import least_fidelity, parties, repetitions
 from qverdict.network.protocols.parts.star import ghz_states
+from qverdict.network.protocols.parts.steps import draw_tests
 
 
 def party(host: Host) -> tuple[bytearray, float | None]:
     """Return the raw key and, at the hub, the share of test rounds with the wrong parity."""
     rounds = host.parameters["rounds"]
-    tests = set(host.shared_random.sample(range(rounds), rounds // 4))
+    tests = draw_tests(host.shared_random.shuffle, rounds // 4, rounds)
     key, tested = bytearray(), bytearray()
-    for index, qubit in enumerate(ghz_states(host, rounds)):
-        if index in tests:
+    for is_test, qubit in zip(tests, ghz_states(host, rounds), strict=True):
+        if is_test:
             tested.append(qubit.measure("X"))
         else:
             key.append(qubit.measure())

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Mapping
+from itertools import compress
 from typing import Any
 
 from qverdict.network.api import Application, Host, Outcome, Parameters
@@ -27,11 +28,11 @@ def party(host: Host) -> list[int]:
 
 
 def score(results: Mapping[str, Any], parameters: Parameters) -> Outcome:
-    ballots = [set(numbers) for numbers in zip(*results.values(), strict=True)]
-    unanimous = Counter(min(ballot) for ballot in ballots if len(ballot) == 1)
+    agreed = [min(numbers) == max(numbers) for numbers in zip(*results.values(), strict=True)]
+    unanimous = Counter(compress(results["node0"], agreed))
     wins = [unanimous[number] for number in range(parameters["parties"])]
     void = unanimous.total() - sum(wins)
-    return share((len(ballot) == 1 for ballot in ballots), wins=wins, void=void)
+    return share(agreed, wins=wins, void=void)
 
 
 APPLICATION = Application(

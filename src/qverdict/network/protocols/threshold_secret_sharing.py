@@ -67,20 +67,18 @@ def dealer(host: Host) -> bytearray:
     return secrets
 
 
-def player(host: Host) -> dict[int, int]:
+def player(host: Host) -> list[int | None]:
     seat, size = host.roles.index(host.role), threshold_code(host.parameters["k"]).share_size
-    recovered = {}
+    recovered = []
     for index in range(host.parameters["rounds"]):
         qubits = [host.qrecv("dealer") for _ in range(size)]
-        if (bit := _recover(host, seat, BASES[index % 2], qubits)) is not None:
-            recovered[index] = bit
+        recovered.append(_recover(host, seat, BASES[index % 2], qubits))
     return recovered
 
 
 def score(results: Mapping[str, Any], parameters: Parameters) -> Outcome:
-    secrets = results["dealer"]
-    readings = (found for role, found in results.items() if role != "dealer")
-    return share(secrets[index] == bit for found in readings for index, bit in found.items())
+    readings = zip(*(found for role, found in results.items() if role != "dealer"), strict=True)
+    return share(bit in found for bit, found in zip(results["dealer"], readings, strict=True))
 
 
 def check(parameters: Parameters) -> str | None:

@@ -13,19 +13,17 @@ from qverdict.network.protocols.parts.blind import (
 )
 from qverdict.network.protocols.parts.scores import share
 from qverdict.network.protocols.parts.settings import least_fidelity, repetitions, seconds
-from qverdict.network.protocols.parts.steps import connect
+from qverdict.network.protocols.parts.steps import connect, draw_tests
 
 
 def client(host: Host) -> Outcome:
     pairs, channel = connect(host)
     demand, rounds = blind_demand(host), host.parameters["rounds"]
-    # A fixed number of trap rounds, and not a coin for each, so that no run is left without any.
     count = max(1, round(rounds * host.parameters["trap_ratio"]))
-    trap_rounds = set(host.random.sample(range(rounds), count))
     traps, right = [], 0
-    for index in range(rounds):
+    for is_trap in draw_tests(host.random.shuffle, count, rounds):
         line = line_of_pairs(host, pairs, demand)
-        if index in trap_rounds:
+        if is_trap:
             traps += set_traps(host, line, channel)
         else:
             right += compute(host, line, channel)

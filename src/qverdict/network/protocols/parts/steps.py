@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from math import pi
 
 from qverdict.network.api import Basis, ClassicalSocket, Demand, EPRSocket, Host, Qubit
@@ -34,6 +35,13 @@ def broadcast(host: Host, mine: bytearray) -> list[bytes]:
     for channel in channels:
         channel.send(mine)
     return [bytes(mine), *(channel.recv() for channel in channels)]
+
+
+def draw_tests(shuffle: Callable[[bytearray], None], tests: int, rounds: int) -> bytearray:
+    """Mark `tests` of the rounds at random. A coin for each could leave a short run with none."""
+    marks = bytearray(b"\1" * tests).ljust(rounds, b"\0")
+    shuffle(marks)
+    return marks
 
 
 def prepare(host: Host, basis: Basis, bit: int) -> Qubit:
