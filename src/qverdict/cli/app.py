@@ -56,6 +56,7 @@ def app() -> None:
 @app.command()
 @click.argument("golden", type=flags.PATH)
 @click.argument("edited", type=flags.PATH)
+@flags.entry
 @flags.judging
 @flags.backend
 @flags.sampling
@@ -63,19 +64,21 @@ def app() -> None:
 @flags.views
 @flags.continuous_integration
 @flags.output
-def compare(golden: Path, edited: Path, strict: bool, **given: Any) -> None:
-    """Judge one OpenQASM file against another."""
+def compare(golden: Path, edited: Path, entry: str | None, strict: bool, **given: Any) -> None:
+    """Judge one OpenQASM or Q# file against another."""
 
     def job(_: Progress) -> Run:
         from qverdict.regression.judge import judge_pair
 
-        return Run(results=(judge_pair(golden, edited, _options(given), announce),), strict=strict)
+        result = judge_pair(golden, edited, _options(given), announce, entry=entry)
+        return Run(results=(result,), strict=strict)
 
     Output(verdict_lines, **_output(given)).deliver(job)
 
 
 @app.command()
 @flags.suite
+@flags.entry
 @flags.switch("--update", "Replace snapshots that differ.")
 @flags.switch("--calibrate", "Measure and store the backend's gate costs.")
 @flags.backend
@@ -100,6 +103,7 @@ def record(
             project,
             _options(given),
             only=only,
+            entry=given["entry"],
             update=update,
             calibrate=given["calibrate"],
             jobs=jobs,
@@ -112,6 +116,7 @@ def record(
 
 @app.command()
 @flags.suite
+@flags.entry
 @click.option(
     "--against",
     metavar="GIT_REF",
@@ -147,7 +152,8 @@ def check(
             from qverdict.regression.against import check_against
 
             work = partial(check_against, suite, against)
-        run = work(_options(given), only=only, jobs=jobs, progress=progress, announce=announce)
+        options, entry = _options(given), given["entry"]
+        run = work(options, only=only, entry=entry, jobs=jobs, progress=progress, announce=announce)
         return replace(run, strict=strict)
 
     Output(suite_lines, **_output(given)).deliver(job)
@@ -174,7 +180,8 @@ def demo(assert_all: bool, **given: Any) -> None:
 
 def _options(given: dict[str, Any]) -> Options:
     """The remaining flags have the names of the Python options."""
-    named = {key: value for key, value in given.items() if key not in (*_BACKEND, *_OUTPUT)}
+    others = ("entry", *_BACKEND, *_OUTPUT)
+    named = {key: value for key, value in given.items() if key not in others}
     noise = not named.pop("no_noise", False)
     return make_options(backend=flags.chosen_backend(given), noise=noise, **named)
 

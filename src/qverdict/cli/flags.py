@@ -48,7 +48,7 @@ def switch(name: str, text: str) -> Flags:
 
 
 suite = together(
-    path("--suite", "A folder of .qasm files, or a .py file with circuits().", required=True),
+    path("--suite", "A folder of circuit files, or a .py file with circuits().", required=True),
     path("--snapshots", "The folder of snapshots.  [default: snapshots/ in the suite's folder]"),
     click.option("--only", metavar="NAME", multiple=True, help="Just this circuit. Repeatable."),
     click.option(
@@ -58,6 +58,8 @@ suite = together(
         help="How many circuits at once: by default one, then every core if the suite is slow.",
     ),
 )
+
+entry = click.option("--entry", metavar="NAME", help="The operation to read from each Q# file.")
 
 timeout = value("--timeout", "SECONDS", DEFAULT_TIMEOUT, "The time allowed for each circuit.")
 
@@ -159,11 +161,11 @@ def chosen_backend(given: Mapping[str, Any]) -> Backend:
 
 
 def as_typed(given: Mapping[str, Any]) -> list[str]:
-    """Return the words that would choose the same backend and sampling again."""
+    """Return the words that would choose the same entry, backend and sampling again."""
     usual: dict[str, Any] = {"backend": "local", "seed": Sampling.seed, "random_bases": 0}
     usual |= {"bases": options.DEFAULT_BASES}
     words = []
-    for key in ("backend", *BACKEND_OPTIONS, *SAMPLING_OPTIONS):
+    for key in ("entry", "backend", *BACKEND_OPTIONS, *SAMPLING_OPTIONS):
         if (typed := given[key]) not in (None, usual.get(key)):
             words += [f"--{key.replace('_', '-')}", *([] if typed is True else [str(typed)])]
     return words

@@ -31,6 +31,7 @@ def check_against(
     options: Options,
     *,
     only: Sequence[str],
+    entry: str | None,
     jobs: int | None,
     progress: Progress,
     announce: Announce,
@@ -41,9 +42,10 @@ def check_against(
             file=str(suite),
             remedy="For a Python suite, record snapshots and commit them.",
         )
-    names, entries = read_suite(suite, only)
+    names, entries = read_suite(suite, only, entry=entry)
     with folder_at(suite, ref) as old:
-        before = {e.name: e for e in read_folder(old.folder)} if old.folder.is_dir() else {}
+        found = read_folder(old.folder, entry=entry) if old.folder.is_dir() else []
+        before = {e.name: e for e in found}
         if not before:
             # The folder may have been renamed or be ignored, and then no edit would be judged.
             raise QverdictError(
@@ -83,8 +85,8 @@ def check_against(
 
 
 def _file(entry: Entry) -> Path:
-    assert isinstance(entry.source, Path)
-    return entry.source
+    assert isinstance(entry.source, os.PathLike)
+    return Path(entry.source)
 
 
 def _golden(old: OldFolder, before: Mapping[str, Entry], options: Options, name: str) -> Snapshot:

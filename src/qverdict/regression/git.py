@@ -11,6 +11,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from qverdict.errors import QverdictError
+from qverdict.interop.qsharp.project import source_folder
 from qverdict.regression.suite.folder import _includes
 
 _SOURCES = (".qasm", ".qasm2", ".qasm3", ".qs", "qsharp.json")
@@ -42,6 +43,10 @@ def folder_at(folder: Path, ref: str) -> Iterator[OldFolder]:
         if not inside.is_relative_to(top):
             inside = folder.resolve()
         old = copy.top / inside.relative_to(top)
+        # A Q# file is compiled with the rest of its project.
+        project = source_folder(str(inside / "any.qs"))
+        if project and project.is_relative_to(top):
+            copy.fill(copy.top / project.parent.relative_to(top))
         copy.fill(old)
         yield OldFolder(ref, copy.top, old)
 

@@ -10,8 +10,9 @@ from qverdict.budget import Budget, OutOfBudgetError
 from qverdict.circuit import Circuit
 from qverdict.equivalence import judge_logic
 from qverdict.equivalence.result import Attempt, LogicResult
+from qverdict.errors import QverdictError
 from qverdict.regression.findings import Findings
-from qverdict.regression.loading import CircuitLike, load
+from qverdict.regression.loading import CircuitLike, is_qsharp, load
 from qverdict.regression.noise_view import with_noise
 from qverdict.regression.options import Options
 from qverdict.regression.plan import Announce, announce_plan
@@ -50,10 +51,17 @@ def judge(
 
 
 def judge_pair(
-    golden: CircuitLike, edited: CircuitLike, options: Options, announce: Announce
+    golden: CircuitLike,
+    edited: CircuitLike,
+    options: Options,
+    announce: Announce,
+    *,
+    entry: str | None = None,
 ) -> Findings:
     budget = Budget.of(options.timeout, options.memory)
-    before, after = load(golden), load(edited)
+    if entry is not None and not (is_qsharp(golden) or is_qsharp(edited)):
+        raise QverdictError("--entry is for Q# files, and neither of these is one")
+    before, after = load(golden, entry=entry), load(edited, entry=entry)
     if options.sampling and not before.same_operations(after):
         announce_plan(announce, options, edited=1)
     return judge(after.name, before, after, options, budget)

@@ -67,13 +67,14 @@ def record_suite(
     options: Options,
     *,
     only: Sequence[str],
+    entry: str | None,
     update: bool,
     calibrate: bool,
     jobs: int | None,
     progress: Progress,
     announce: Announce,
 ) -> Run:
-    names, entries = read_suite(project.suite, only)
+    names, entries = read_suite(project.suite, only, entry=entry)
     unused = unused_snapshots(project.snapshots, names)
     work = partial(_draft, project, options, update, calibrate)
     if not options.sampling:
@@ -101,11 +102,12 @@ def check_suite(
     options: Options,
     *,
     only: Sequence[str],
+    entry: str | None,
     jobs: int | None,
     progress: Progress,
     announce: Announce,
 ) -> Run:
-    names, entries = read_suite(project.suite, only)
+    names, entries = read_suite(project.suite, only, entry=entry)
     run = check_entries(
         entries, partial(_stored, project), options, jobs=jobs, progress=progress, announce=announce
     )

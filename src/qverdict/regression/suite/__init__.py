@@ -1,13 +1,15 @@
-"""Named circuits, from a folder of OpenQASM files or from a Python file."""
+"""Named circuits, from a folder of circuit files or from a Python file."""
 
 from __future__ import annotations
 
 import difflib
 import os
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from qverdict.errors import QverdictError
+from qverdict.regression.loading import WithEntry, is_qsharp
 from qverdict.regression.suite.entry import Entry
 from qverdict.regression.suite.folder import read_folder
 from qverdict.regression.suite.script import read_script
@@ -15,25 +17,29 @@ from qverdict.regression.suite.script import read_script
 __all__ = ["Entry", "default_snapshots", "read_suite"]
 
 
-def read_suite(path: Path, only: Sequence[str] = ()) -> tuple[list[str], list[Entry]]:
+def read_suite(
+    path: Path, only: Sequence[str] = (), *, entry: str | None = None
+) -> tuple[list[str], list[Entry]]:
     """Return the name of every circuit, and the entries that `only` selects (all, if empty)."""
     if os.path.isdir(path):
-        entries = read_folder(path)
-        remedy = "A folder's circuits are its .qasm files, at any depth."
+        entries = read_folder(path, entry=entry)
+        remedy = "A folder's circuits are its .qasm and .qs files, at any depth."
     elif not os.path.exists(path):
         raise QverdictError("there is no such suite", file=str(path))
     elif path.suffix.lower() == ".py":
-        entries = read_script(path)
+        entries = [_with_entry(found, entry) for found in read_script(path)]
         remedy = "circuits() must return at least one."
     else:
         raise QverdictError(
-            "a suite must be a folder of .qasm files, or a .py file with circuits()",
+            "a suite must be a folder of circuit files, or a .py file with circuits()",
             file=str(path),
             remedy="To judge one file against another, use qverdict compare.",
         )
-    names = [entry.name for entry in entries]
+    names = [found.name for found in entries]
     if not names:
         raise QverdictError("the suite has no circuits", file=str(path), remedy=remedy)
+    if entry is not None and not any(is_qsharp(found.source) for found in entries):
+        raise QverdictError("--entry is for Q# files, and the suite has none", file=str(path))
     wanted = set(only)
     if unknown := wanted.difference(names):
         name = min(unknown)
@@ -43,7 +49,13 @@ def read_suite(path: Path, only: Sequence[str] = ()) -> tuple[list[str], list[En
             file=str(path),
             remedy=f"The nearest names are: {', '.join(near)}.",
         )
-    return names, [entry for entry in entries if not wanted or entry.name in wanted]
+    return names, [found for found in entries if not wanted or found.name in wanted]
+
+
+def _with_entry(found: Entry, entry: str | None) -> Entry:
+    if entry is None or not is_qsharp(found.source):
+        return found
+    return replace(found, source=WithEntry(str(found.source), entry))
 
 
 def default_snapshots(suite: Path) -> Path:
