@@ -1,0 +1,6 @@
+// Wrong: the counts are those of the minus state, but the sign is plus.
+OPENQASM 3.0;
+include "stdgates.inc";
+qubit[2] q;
+h q[0];
+cx q[0], q[1];

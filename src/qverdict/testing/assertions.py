@@ -1,0 +1,46 @@
+"""Each check as an assertion, which returns its finding or raises it."""
+
+from __future__ import annotations
+
+import warnings
+from collections.abc import Callable
+from functools import wraps
+from typing import ParamSpec
+
+from qverdict.testing.distribution import check_distribution
+from qverdict.testing.entanglement import check_entangled, check_separable
+from qverdict.testing.finding import CheckFailedError, Finding, InconclusiveError, SampledWarning
+from qverdict.testing.operation import check_same_operation
+from qverdict.testing.oracle import check_oracle
+from qverdict.testing.state import check_state
+from qverdict.testing.within import check_within
+from qverdict.testing.zero import check_zero
+
+P = ParamSpec("P")
+
+
+def _asserting(check: Callable[P, Finding], *, may_sample: bool = False) -> Callable[P, Finding]:
+    @wraps(check)
+    def assertion(*args: P.args, **kwargs: P.kwargs) -> Finding:
+        __tracebackhide__ = True
+        finding = check(*args, **kwargs)
+        if not finding:
+            raise (InconclusiveError if finding.passed is None else CheckFailedError)(finding)
+        if may_sample and not finding.proved and kwargs.get("samples") is None:
+            note = f"not a proof: it holds on {finding.method}. Give samples= to accept that."
+            warnings.warn(note, SampledWarning, stacklevel=2)
+        return finding
+
+    assertion.__name__ = assertion.__qualname__ = check.__name__.replace("check", "assert")
+    assertion.__module__ = __name__
+    return assertion
+
+
+assert_distribution = _asserting(check_distribution)
+assert_entangled = _asserting(check_entangled)
+assert_oracle = _asserting(check_oracle, may_sample=True)
+assert_same_operation = _asserting(check_same_operation)
+assert_separable = _asserting(check_separable)
+assert_state = _asserting(check_state)
+assert_within = _asserting(check_within)
+assert_zero = _asserting(check_zero, may_sample=True)

@@ -1,0 +1,157 @@
+"""A circuit made ready for checking: flat operations, and qubits as a test names them."""
+
+from __future__ import annotations
+
+import math
+import operator
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from typing import Any, TypeAlias
+
+from qverdict.budget import Budget
+from qverdict.circuit import Circuit, Op
+from qverdict.circuit.circuit import element_name
+from qverdict.circuit.describe import statement
+from qverdict.errors import QverdictError
+from qverdict.regression.loading import CircuitLike, load
+from qverdict.simulate.finals import split_final_measurements
+from qverdict.simulate.flatten import flatten
+from qverdict.simulate.swaps import renamed, swaps_for
+from qverdict.testing.finding import Finding, Mistake
+
+Qubits: TypeAlias = "int | str | Iterable[Any]"
+"""Numbers, registers' names, or Qiskit's registers and qubits; the first is least significant."""
+
+TOLERANCE = 1e-6
+
+
+def budget_for(tolerance: float, timeout: float) -> Budget:
+    if not 1e-10 <= tolerance < 1:
+        raise QverdictError(f"the tolerance must be at least 1e-10 and below 1, not {tolerance}")
+    if math.isnan(timeout) or timeout <= 0:
+        raise QverdictError(f"the timeout must be a positive number of seconds, not {timeout}")
+    return Budget.of(timeout)
+
+
+class Program:
+    """In a transpiled circuit, qubits have the numbers that they had before transpiling."""
+
+    def __init__(self, source: CircuitLike) -> None:
+        self._source: Any = source
+        self.circuit = circuit = load(source)
+        if circuit.parameters:
+            raise QverdictError(
+                f"the circuit has parameters without a value: {', '.join(circuit.parameters)}",
+                remedy="Bind them, and check each set of values that matters.",
+            )
+        self.width = circuit.num_qubits
+        self.ops = _without_layout(_flat(circuit), circuit)
+
+    def pick(
+        self, qubits: Qubits | None, role: str, default: Iterable[int] = ()
+    ) -> tuple[int, ...]:
+        """Return the numbers of the qubits that the argument called `role` names."""
+        picked = tuple(default if qubits is None else self._numbers(qubits, role))
+        for qubit in picked:
+            if not 0 <= qubit < self.width:
+                raise QverdictError(
+                    f"{role} names qubit {qubit}, but the circuit has {self.width} (from 0)"
+                )
+        if len(set(picked)) < len(picked):
+            raise QverdictError(f"{role} names a qubit twice")
+        return picked
+
+    def others(self, *groups: Iterable[int]) -> tuple[int, ...]:
+        return tuple(sorted(set(range(self.width)).difference(*groups)))
+
+    def name(self, qubit: int) -> str:
+        if self.circuit.layout:
+            return f"qubit {qubit}"
+        return element_name(self.circuit.qubit_registers, qubit)
+
+    def names(self, qubits: Sequence[int]) -> str:
+        """Name qubits in the order of a ket's characters, the first of them last."""
+        shown = [self.name(q) for q in reversed(qubits)]
+        return " ".join(shown if len(shown) <= 6 else [*shown[:2], "...", *shown[-2:]])
+
+    def bit_name(self, bit: int) -> str:
+        return element_name(self.circuit.bit_registers, bit)
+
+    def blame(self, finding: Finding, op: Op | None, remark: str) -> Finding:
+        """Return the finding with the place of an operation, if that has one."""
+        if op is None or op.source is None:
+            return finding
+        if op.source.line is None:
+            op = next((top for top in self.circuit.ops if top.source == op.source), op)
+        return replace(
+            finding, source=op.source, statement=statement(op, self.circuit), remark=remark
+        )
+
+    def too_narrow(self, needed: int) -> Finding:
+        return Finding(
+            passed=False,
+            mistake=Mistake.WRONG_WIDTH,
+            message=f"the program has too few qubits: {self.width}, where {needed} are needed",
+        )
+
+    def _numbers(self, qubits: Any, role: str) -> list[int]:
+        if isinstance(qubits, str):
+            start = 0
+            for register in self.circuit.qubit_registers:
+                if register.name == qubits and not self.circuit.layout:
+                    return list(range(start, start + register.size))
+                start += register.size
+            raise QverdictError(f"{role} names the register {qubits!r}, which the circuit lacks")
+        if is_group(qubits):
+            return [q for item in qubits for q in self._numbers(item, role)]
+        if hasattr(qubits, "__index__"):
+            return [operator.index(qubits)]
+        if qubits in getattr(self._source, "qubits", ()) and not self.circuit.layout:
+            return [list(self._source.qubits).index(qubits)]
+        raise QverdictError(
+            f"{role} holds {qubits!r}, which is not a qubit of the circuit",
+            remedy="Give qubits' numbers, or registers' names.",
+        )
+
+
+def is_group(qubits: Any) -> bool:
+    return hasattr(qubits, "__len__") or isinstance(qubits, Iterable)
+
+
+def require_apart(**groups: Sequence[int]) -> None:
+    seen: dict[int, str] = {}
+    for role, qubits in groups.items():
+        for qubit in qubits:
+            if seen.setdefault(qubit, role) != role:
+                raise QverdictError(f"qubit {qubit} is in both {seen[qubit]} and {role}")
+
+
+def left_measured(ops: Sequence[Op]) -> set[int]:
+    """Return the qubits whose last operation is a measurement."""
+    last = {q: op for op in ops for q in op.qubits}
+    return {q for q, op in last.items() if op.name == "measure" and op.condition is None}
+
+
+def _flat(circuit: Circuit) -> list[Op]:
+    if circuit.texts:
+        return flatten(circuit)
+    # An index into a Qiskit gate's definition would be taken for one into the circuit.
+    flat: list[Op] = []
+    for op in circuit.ops:
+        steps = flatten(Circuit((), (), (op,)))
+        flat += [step._replace(source=op.source) for step in steps] if op.blocks else steps
+    return flat
+
+
+def _without_layout(ops: list[Op], circuit: Circuit) -> list[Op]:
+    if circuit.layout is None:
+        return ops
+
+    def numbering(places: Sequence[int]) -> dict[int, int]:
+        spare = sorted(set(range(circuit.num_qubits)) - set(places))
+        return {place: k for k, place in enumerate([*places, *spare])}
+
+    start, end = map(numbering, circuit.layout)
+    body, finals = split_final_measurements(ops)
+    moves = swaps_for({start[place]: end[place] for place in start})
+    return [*renamed(body, start), *moves, *renamed(finals, end)]

@@ -1,0 +1,230 @@
+"""Does the program keep to these limits, as it is written?"""
+
+from __future__ import annotations
+
+import re
+from bisect import bisect_left
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from functools import partial
+from numbers import Integral
+from operator import attrgetter
+from typing import NamedTuple
+
+from qverdict.circuit import GATES, Circuit, Op
+from qverdict.circuit.circuit import walk
+from qverdict.circuit.describe import statement
+from qverdict.circuit.joint import JOINT, as_joint
+from qverdict.circuit.lifetimes import lifetimes
+from qverdict.circuit.resources import Resources, called_name, resources_of
+from qverdict.errors import QverdictError
+from qverdict.regression.loading import CircuitLike, load
+from qverdict.testing.finding import Finding, Mistake, unsettled
+
+_METHOD = "counted on the program as written"
+_NOUNS = {
+    "depth": "layers of depth",
+    "operations": "operations",
+    "measurements": "measurements",
+    "multi_qubit": "multi-qubit gates",
+    "widest_gate": "qubits in one gate",
+    "t_count": "T gates",
+}
+
+
+class _Limit(NamedTuple):
+    key: str
+    noun: str
+    most: int
+    count: Callable[[Resources], int]
+
+
+def check_within(
+    circuit: CircuitLike,
+    *,
+    qubits: int | None = None,
+    calls: Mapping[str, int] | None = None,
+    measurements: int | None = None,
+    depth: int | None = None,
+    operations: int | None = None,
+    multi_qubit: int | None = None,
+    widest_gate: int | None = None,
+    t_count: int | None = None,
+    gates: Collection[str] | None = None,
+    inside: str | range | None = None,
+    opaque: Collection[str] = (),
+) -> Finding:
+    """The program uses at most this much, on its costliest branch. Nothing is simulated.
+
+    `calls` limits gates and subroutines by name, at any depth and under any control or inverse.
+    `gates` lists the only elementary gates allowed. `inside` applies the limits to each call of a
+    named subroutine, or to a `range` of lines (of instructions, for Qiskit). What happens inside
+    the gates and subroutines named in `opaque`, such as an oracle handed in, is not counted.
+    """
+    loaded = load(circuit)
+    numbers = (depth, operations, measurements, multi_qubit, widest_gate, t_count)
+    limits = list(_limits(qubits, dict(zip(_NOUNS, numbers, strict=True)), calls or {}, gates))
+    ops = _hollowed(loaded.ops, _names(opaque, "opaque"), {}) if opaque else loaded.ops
+    regions = [ops] if inside is None else list(_regions(ops, inside))
+    if not regions:
+        return unsettled(f"the program has no {_scope(inside)}, so the limits would cover nothing")
+    who = "the program" if inside is None else _scope(inside)
+    if inside is None and qubits is not None and (peak := lifetimes(loaded).peak) > qubits:
+        used = peak == loaded.num_qubits and resources_of(ops).used_qubits > qubits
+        return _broken(loaded, ops if used else (), limits[0], peak, who)
+    doubts: list[str] = []
+    for region in regions:
+        used_here = resources_of(region)
+        for limit in limits[qubits is not None and inside is None :]:
+            if (count := limit.count(used_here)) > limit.most:
+                return _broken(loaded, region, limit, count, who)
+            if limit.key in used_here.unbounded:
+                doubts.append(f"a while loop may go past the limit on {limit.noun}")
+        if t_count is not None and used_here.other_non_clifford:
+            doubts.append("the T count is not known until Toffolis and rotations are decomposed")
+    doubts += _absent(loaded, calls or {})
+    if doubts:
+        return unsettled(doubts[0])
+    return Finding(passed=True, message=f"{who} keeps to the limits", method=_METHOD)
+
+
+def _limits(
+    qubits: int | None,
+    totals: Mapping[str, int | None],
+    calls: Mapping[str, int],
+    gates: Collection[str] | None,
+) -> Iterator[_Limit]:
+    if not isinstance(calls, Mapping):
+        raise QverdictError('calls must map names to numbers, as in {"oracle": 1}')
+    given = {key: most for key, most in {"qubits": qubits, **totals}.items() if most is not None}
+    if not given and not calls and gates is None:
+        raise QverdictError("no limit was given, so nothing would be checked")
+    for key, most in (*given.items(), *calls.items()):
+        if not isinstance(most, Integral) or most < 0:
+            raise QverdictError(f"the limit on {key} must be a whole number from 0, not {most!r}")
+    if qubits is not None:
+        yield _Limit("qubits", "qubits", qubits, lambda used: used.used_qubits)
+    for name, most in calls.items():
+        yield _Limit(name, f"calls of {name}", most, partial(_calls, name))
+    for key, noun in _NOUNS.items():
+        if key in given:
+            yield _Limit(key, noun, given[key], attrgetter(key))
+    if gates is not None:
+        allowed = _names(gates, "gates") | {"measure", "reset"}
+        noun = f"operations other than {', '.join(sorted(gates)) or 'measure and reset'}"
+        yield _Limit(
+            "", noun, 0, lambda used: sum(n for g, n in used.gates.items() if g not in allowed)
+        )
+
+
+def _calls(name: str, used: Resources) -> int:
+    """A standard gate counts under any control or inverse too, so `t` covers `tdg` and `ct`."""
+    controls, base = _in_parts(name)
+    forms = ((*_in_parts(gate), count) for gate, count in used.gates.items())
+    standard = sum(count for held, of, count in forms if of == base and held >= controls)
+    return max(used.calls.get(name.removesuffix("_dg"), 0), standard)
+
+
+def _in_parts(gate: str) -> tuple[int, str]:
+    """Return the number of controls in a standard gate's name, and what they control."""
+    base = re.sub(r"^(c\d+|c*)", "", gate)
+    prefix = gate.removesuffix(base)
+    return int(prefix[1:]) if prefix[1:].isdigit() else len(prefix), base.removesuffix("dg")
+
+
+def _names(names: Collection[str], role: str) -> set[str]:
+    if isinstance(names, str) or not all(isinstance(name, str) for name in names):
+        raise QverdictError(f"{role} must be a list of names")
+    return set(names)
+
+
+def _absent(circuit: Circuit, calls: Mapping[str, int]) -> Iterator[str]:
+    """A limit on a name that is misspelt, or that Qiskit has renamed, would pass anything."""
+    present = {name for op in walk(circuit.ops) if (name := called_name(op))} if calls else set()
+    for name, most in calls.items():
+        renamed = re.compile(rf"(c+|c\d+)?{re.escape(name)}(_dg)?(_o?\d+|\^.*)?")
+        for other in sorted(present - {name, *calls}):
+            if renamed.fullmatch(other):
+                yield f"{other} may be Qiskit's name for a form of {name}; give it a limit too"
+        if most and name not in {*present, *GATES, JOINT, "measure", "reset"}:
+            known = f" (it calls {', '.join(sorted(present)[:10])})" if present else ""
+            yield (
+                f"the program never calls anything named {name}{known}, so its calls cannot be "
+                "counted. Keep it as a named gate or subroutine, and do not write it out."
+            )
+
+
+def _scope(inside: str | range | None) -> str:
+    if isinstance(inside, range):
+        return f"region from {inside.start} to {inside.stop - 1}"
+    return f"subroutine {inside}"
+
+
+def _regions(ops: Sequence[Op], inside: str | range) -> Iterator[Sequence[Op]]:
+    if isinstance(inside, range):
+        if region := list(_on_lines(ops, inside)):
+            yield region
+        return
+    seen = set()
+    for op in walk(ops):
+        if called_name(op) == inside and id(op.blocks[0]) not in seen:
+            seen.add(id(op.blocks[0]))
+            yield [op] if as_joint(op) else op.blocks[0]
+
+
+def _on_lines(ops: Sequence[Op], lines: range) -> Iterator[Op]:
+    for op in ops:
+        place = op.source and (op.source.instruction if op.source.line is None else op.source.line)
+        if place in lines:
+            yield op
+        elif op.blocks and op.source and op.source.line is not None:
+            bodies = tuple(tuple(_on_lines(body, lines)) for body in op.blocks)
+            if any(bodies):
+                yield op._replace(blocks=bodies, label=None)
+
+
+def _hollowed(
+    ops: tuple[Op, ...], opaque: Collection[str], known: dict[int, tuple[Op, ...]]
+) -> tuple[Op, ...]:
+    def hollow(op: Op) -> Op:
+        if called_name(op) in opaque:
+            return op._replace(blocks=((Op("barrier"),),))
+        if not op.blocks:
+            return op
+        return op._replace(blocks=tuple(_hollowed(body, opaque, known) for body in op.blocks))
+
+    if id(ops) not in known:
+        known[id(ops)] = tuple(map(hollow, ops))
+    return known[id(ops)]
+
+
+def _broken(circuit: Circuit, ops: Sequence[Op], limit: _Limit, count: int, who: str) -> Finding:
+    def over(prefix: Sequence[Op]) -> bool:
+        return limit.count(resources_of(prefix)) > limit.most
+
+    op = _first_over(ops, over) if ops else None
+    text = statement(op, circuit) if op else None
+    return Finding(
+        passed=False,
+        mistake=Mistake.BROKEN_LIMIT,
+        message=f"too many {limit.noun}: {who} has {count:,}, and the limit is {limit.most:,}",
+        source=op.source if op else None,
+        statement=text,
+        remark="this is the first to go past the limit" if op else None,
+        method=_METHOD,
+    )
+
+
+def _first_over(ops: Sequence[Op], over: Callable[[Sequence[Op]], bool]) -> Op:
+    """Return the innermost statement with which a count first goes past its limit."""
+    index = bisect_left(range(len(ops) - 1), True, key=lambda k: over(ops[: k + 1]))
+    op = ops[index]
+    if op.source is None or op.source.line is None or as_joint(op):
+        return op
+
+    def over_with(part: Sequence[Op]) -> bool:
+        return over([*ops[:index], op._replace(blocks=((Op("barrier"), *part),))])
+
+    for body in op.blocks:
+        if over_with(body) and not over_with(()):
+            return _first_over(body, over_with)
+    return op
