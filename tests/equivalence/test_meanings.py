@@ -305,9 +305,10 @@ def test_rounding_in_a_huge_power_is_never_taken_for_a_bug():
 
 @pytest.mark.parametrize("device", [3, 9])
 def test_a_transpiled_circuit_is_the_same_as_its_export_on_physical_qubits(device):
-    from qiskit import QuantumCircuit, qasm3, transpile
+    from qiskit import QuantumCircuit, qasm2, qasm3, transpile
 
     circuit = QuantumCircuit(3)
+    circuit.global_phase = 1
     circuit.ry(0.3, 0)
     circuit.cx([0, 1, 0], [2, 2, 1])
     circuit.measure_all()
@@ -322,4 +323,5 @@ def test_a_transpiled_circuit_is_the_same_as_its_export_on_physical_qubits(devic
     exported = qv.loads(qasm3.dumps(placed))
     assert qv.compare(placed, exported, noise=False)
     assert qv.compare(exported, placed, noise=False)
+    assert qv.compare(placed, qv.loads(qasm2.dumps(placed)), noise=False)
     assert qv.compare(circuit, exported, noise=False, equivalence="outcomes")

@@ -36,3 +36,10 @@ def test_a_gate_spelt_with_u_costs_what_the_librarys_does(gate, angles, width):
     golden, edited = (qasm(f"{start} {step} q;") for step in (gate, f"U({angles})"))
     noise = qv.compare(golden, edited).to_dict()["noise"]
     assert noise["edited_error"] == pytest.approx(noise["golden_error"])
+
+
+def test_bits_that_only_steer_do_not_dilute_the_shots():
+    text = """qubit[3] q; bit[2] c; h q[1]; cx q[1], q[2]; cx q[0], q[1]; h q[0]; {}
+    c = measure q[0:1]; if (c[1]) x q[2]; if (c[0]) z q[2];"""
+    golden, edited = (qasm(text.format(extra)) for extra in ("", PADDING))
+    assert qv.compare(golden, edited, shots=4000).verdict == "NOISE_REGRESSION"

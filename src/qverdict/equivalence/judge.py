@@ -17,6 +17,7 @@ from qverdict.equivalence.options import Equivalence, LogicOptions
 from qverdict.equivalence.plain_evidence import plain_evidence
 from qverdict.equivalence.result import Attempt, Blame, LogicResult, Witness
 from qverdict.equivalence.settle import Inquiry, Settled
+from qverdict.equivalence.side import layout_against
 from qverdict.equivalence.witness import witness
 from qverdict.interrupt import Overdue, interrupted_at
 
@@ -64,8 +65,10 @@ class _Judge:
     def __init__(
         self, golden: Circuit, edited: Circuit, options: LogicOptions, budget: Budget
     ) -> None:
-        self.golden = golden
-        self.edited = edited
+        self.golden, self.edited = (
+            own if own.layout is layout_against(own, other) else replace(own, layout=None)
+            for own, other in ((golden, edited), (edited, golden))
+        )
         self.options = options
         self.budget = budget
         self.terms = terms_of(options.contract, golden, edited)

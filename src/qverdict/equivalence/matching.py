@@ -65,6 +65,9 @@ def matchings(golden: Circuit, edited: Circuit, terms: Terms | None = None) -> I
     """Yield the matching that the rules give, then any that fit a circuit placed on a device."""
     ignored = terms.ignored_bits if terms else ((), ())
     a, b = Side(golden, edited, ignored[0]), Side(edited, golden, ignored[1])
+    if a.layout and not edited.layout and a.width == b.width and not terms:
+        # The edited circuit may be the golden's own export, on a device that it fills.
+        yield from matchings(replace(golden, layout=None), edited)
     terms = terms or Terms({q: q for q in range(min(len(a.places.final), len(b.places.final)))})
     bits = frozenset(bit for bit in a.mid | b.mid if bit < min(a.num_bits, b.num_bits))
     for bit in sorted(bits):

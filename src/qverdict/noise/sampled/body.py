@@ -44,7 +44,10 @@ class Body(NamedTuple):
     def results(self) -> set[int]:
         """The mid-circuit bits that are output, as opposed to those that only steer the circuit."""
         written = {bit for op in self.circuit.ops for bit in op.bits if bit >= 0}
-        return written.difference(*map(reads, self.circuit.ops)) if self.finals else written
+        last = {q: op.name for op in self.circuit.ops for q in op.qubits}
+        if self.finals or set(last.values()) - {"measure", "reset"}:
+            return written.difference(*map(reads, self.circuit.ops))
+        return written
 
     @property
     def outputs(self) -> list[int]:
