@@ -26,7 +26,8 @@ def workloads():
     suite = []
     for name in CORE:
         declared, count = find(name).parameters, find(name).count
-        if name.startswith("dqc_"):  # qnetbench's circuits have no size to set
+        # qnetbench's circuits have no size to set, and its broadcast fails past 255 rounds.
+        if name.startswith("dqc_") or name == "anonymous_transmission":
             suite += [(name, {}, seed) for seed in range(SCALE)]
         else:
             sizes = {count, "control_rounds"} & set(declared)
@@ -80,18 +81,12 @@ def work():
 
     tool, runs, traced = json.load(sys.stdin)
     once = {"ours": ours, "qnetbench": qnetbench, "batch": batch}[tool](runs)
-    cost = {"seconds": 0.0, "units": 0, "trace": 0, "skipped": []}
+    cost = {"seconds": 0.0, "units": 0, "trace": 0}
     with tempfile.TemporaryDirectory() as folder:
         out = Path(folder, "trace.jsonl") if traced else None
         for name, sizes, seed in runs:
             start = time.process_time()
-            try:
-                report = once(name, sizes, seed, out)
-            except Exception:
-                if tool != "qnetbench":
-                    raise
-                cost["skipped"].append(name)
-                continue
+            report = once(name, sizes, seed, out)
             cost["seconds"] += time.process_time() - start
             cost["units"] += report.n_delivered + report.qubits_sent
             cost["trace"] += out.stat().st_size if out else 0
@@ -119,13 +114,11 @@ def beside_peer(peer, repeats):
     for name, runs in workloads().items():
         for traced in (False, True):
             theirs = measure("qnetbench", runs, python=peer, traced=traced, repeats=repeats)
-            shared = [run for run in runs if run[0] not in theirs["skipped"]]
-            mine = measure("ours", shared, traced=traced, repeats=repeats)
+            mine = measure("ours", runs, traced=traced, repeats=repeats)
             ratio = theirs["seconds"] / mine["seconds"]
             print(
                 f"{name + ' + trace' * traced:16} {theirs['units']:9,}{mine['units']:9,} "
                 f"{theirs['seconds']:9.2f}s {mine['seconds']:8.2f}s {ratio:6.1f}"
-                + "".join(f"  without {app}, where qnetbench fails" for app in theirs["skipped"])
             )
             yield ratio >= TARGETS[name]
 

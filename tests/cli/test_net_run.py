@@ -62,6 +62,7 @@ def test_seeds_give_an_interval_around_the_closed_form(qverdict):
         ("qkd --loss 1", "loss must be"),
         ("qkd --buffer -1", "buffer must be"),
         ("qkd --rounds -5", "rounds must be"),
+        ("qkd --rounds 1e30", "rounds is past the limit"),
         ("bqc --rounds 0", "rounds (depth, in bqc) must be"),
         ("qkd --rounds 5 --set rounds=6", "rounds is set twice"),
         ("qkd --set ronds=5", "did you mean rounds"),

@@ -155,7 +155,7 @@ def test_files_give_the_same_run_however_they_were_saved(tmp_path, encoding):
         ({"version": 2, "other": 1}, "has version 2"),
         ({"link": [LINK]}, "did you mean links"),
         ({"links": []}, "needs a list of links"),
-        ({"links": [{"ends": ["alice", "carol"]}]}, "needs a link between alice and bob"),
+        ({"links": [{"ends": ["alice", "carol"]}]}, "between alice and bob, .* no node .bob"),
         ({"links": [LINK, {"ends": ["bob", "alice"]}]}, "link 2: alice and bob are linked already"),
         ({"links": [{"ends": ["bob", "bob"]}]}, "two different nodes"),
         ({"links": [LINK | {"fidelty": 1}]}, "link 1: .* did you mean fidelity"),

@@ -10,10 +10,11 @@ from numbers import Integral, Real
 from types import MappingProxyType
 from typing import Any
 
-from qverdict.errors import QverdictError
+from qverdict.errors import LimitError, QverdictError
 from qverdict.network.api import Application, Links, Parameter, Parameters, Role
 from qverdict.network.wording import unknown
 
+MAX_ROUNDS = 1_000_000_000
 _TRUTH = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
 _KINDS = {bool: "true or false", int: "a whole number", float: "a finite number", str: "text"}
 
@@ -32,6 +33,8 @@ class Plan:
 def make_plan(application: Application, given: Parameters, rounds: object = None) -> Plan:
     """A value may be of its parameter's type, or text as it is typed after `--set KEY=`."""
     name, parameters = application.name, _settle(application, given, rounds)
+    if not (name and isinstance(name, str)):
+        raise QverdictError(f"an application's name must be text, not {name!r:.60}")
     if application.check and (fault := application.check(parameters)):
         raise QverdictError(f"{name}: {fault}")
     roles, links, baseline = (
@@ -82,6 +85,8 @@ def _settle(application: Application, given: Parameters, rounds: object) -> Para
         values[count] = _value(label, declared[count], rounds)
         if isinstance(values[count], int) and values[count] < 1:
             raise QverdictError(f"{label} must be 1 or more, not {rounds}")
+    if isinstance(size := values.get(count), int) and size > MAX_ROUNDS:
+        raise LimitError(f"{count} is past the limit of {MAX_ROUNDS:,}")
     return MappingProxyType(values)
 
 

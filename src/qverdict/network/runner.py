@@ -8,7 +8,6 @@ from collections.abc import Mapping
 from contextlib import ExitStack, closing
 from dataclasses import dataclass
 from numbers import Integral
-from statistics import fmean
 from typing import Any
 
 from qverdict.errors import QverdictError
@@ -19,6 +18,7 @@ from qverdict.network.engine.whereabouts import protocol_frames
 from qverdict.network.loading import load
 from qverdict.network.metrics import Metrics, RunReport
 from qverdict.network.plan import Plan, make_plan
+from qverdict.network.scores import scores
 from qverdict.network.topology import checked, own_topology
 from qverdict.network.trace import Header, Sink, Tee, write_trace
 
@@ -58,9 +58,7 @@ class Result:
     @property
     def secret_fraction(self) -> float | None:
         """The mean over the roles that give one, as those of a key protocol do."""
-        given = [outcome.secret_fraction for outcome in self.outcomes.values()]
-        fractions = [fraction for fraction in given if fraction is not None]
-        return fmean(fractions) if fractions else None
+        return scores(self.report, self.config)["secret_fraction"]
 
 
 def run(

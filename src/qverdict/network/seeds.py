@@ -12,7 +12,8 @@ from typing import Any, NamedTuple
 
 from qverdict.budget import DEFAULT_MEMORY
 from qverdict.errors import QverdictError
-from qverdict.network.runner import Result, run
+from qverdict.network.runner import run
+from qverdict.network.scores import scores
 from qverdict.parallel import run_tasks
 
 CONFIDENCE = 0.95
@@ -41,6 +42,7 @@ class Series:
     runs: Sequence[Mapping[str, Any]]
     """Each run's figures, in order of seed."""
     intervals: Mapping[str, Interval]
+    confidence: float = CONFIDENCE
 
 
 def mean_interval(
@@ -62,19 +64,6 @@ def share_interval(hits: int, n: int) -> Interval:
     return Interval(hits / n, centre - reach if hits else 0.0, centre + reach if hits < n else 1.0)
 
 
-def figures(result: Result) -> dict[str, Any]:
-    """Return a run's metrics and scores as JSON values."""
-    return result.report.as_dict() | scores(result)
-
-
-def scores(result: Result) -> dict[str, Any]:
-    return {
-        "baseline": result.baseline,
-        "above_baseline": result.above_baseline,
-        "secret_fraction": result.secret_fraction,
-    }
-
-
 def run_seeds(application: str, seeds: range, options: Mapping[str, Any]) -> Series:
     """`options` are those of `run`. A slow series moves to other processes, with equal results."""
     tasks = [partial(_one, application, seed, options) for seed in seeds]
@@ -90,11 +79,12 @@ def run_seeds(application: str, seeds: range, options: Mapping[str, Any]) -> Ser
 
 def _one(application: str, seed: int, options: Mapping[str, Any]) -> dict[str, Any]:
     try:
-        return figures(run(application, seed=seed, **options))
+        result = run(application, seed=seed, **options)
     except Exception as error:
         if hasattr(error, "__notes__"):  # it came from inside the run, so the seed matters
             error.add_note(f"with seed {seed}")
         raise
+    return result.report.as_dict() | scores(result.report, result.config)
 
 
 def _intervals(runs: Sequence[Mapping[str, Any]]) -> Iterator[tuple[str, Interval]]:

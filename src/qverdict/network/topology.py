@@ -104,8 +104,11 @@ class Topology:
         for a, b in plan.links:
             u, v = nodes[a], nodes[b]
             if (min(u, v), max(u, v)) not in self.links:
+                known = sorted({node for ends in self.links for node in ends})
+                absent = [unknown("node", node, known) for node in (u, v) if node not in known]
                 raise QverdictError(
-                    f"{name} needs a link between {u} and {v}, which the topology lacks",
+                    f"{name} needs a link between {u} and {v}, which the topology lacks"
+                    + (f" ({absent[0]})" if absent else ""),
                     file=self.file,
                     remedy=f"Add it, or say under roles which linked nodes {a} and {b} run on.",
                 )

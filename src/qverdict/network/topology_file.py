@@ -64,7 +64,7 @@ def _without_repeats(items: list[tuple[str, Any]]) -> dict[str, Any]:
 
 def _topology(document: Any, overrides: Mapping[str, Any], file: str | None) -> Topology:
     version = _table("a topology", document).get("version", VERSION)
-    if version != VERSION:
+    if version not in (VERSION, str(VERSION)):
         raise QverdictError(
             f"this topology has version {version!r:.20}, and this qverdict reads version {VERSION}"
         )
@@ -91,7 +91,7 @@ def _topology(document: Any, overrides: Mapping[str, Any], file: str | None) -> 
     for role, node in roles.items():
         if node not in nodes:
             raise QverdictError(f"role {role}: {unknown('node', node, nodes)}")
-    name = document.get("name", Path(file).stem if file else "custom")
+    name = document.get("name") or (Path(file).stem if file else "custom")
     if not isinstance(name, str):
         raise QverdictError(f"the name must be text, not {name!r:.60}")
     return Topology(name, links, roles, file)

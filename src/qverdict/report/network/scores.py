@@ -3,22 +3,31 @@
 from __future__ import annotations
 
 import json
+from collections.abc import Iterator, Mapping
+from typing import TYPE_CHECKING
 
-from qverdict.network.runner import Result
-from qverdict.network.seeds import CONFIDENCE, Series, scores
+from qverdict.network.scores import scores
 from qverdict.regression.text import printable
 from qverdict.report.network.run import run_json, run_text
+
+if TYPE_CHECKING:
+    from qverdict.network.runner import Result
+    from qverdict.network.seeds import Series
 
 _FORMAT = "qverdict-network-seeds"
 _VERSION = 1
 
 
 def result_views(result: Result) -> tuple[str, str]:
-    gain = f"{result.above_baseline:+.3f} over the {result.baseline:.3f} of no entanglement"
-    rows = [("score", gain)]
-    if result.secret_fraction is not None:
-        rows.append(("secret key", f"{result.secret_fraction:.3f} of the sifted bits"))
-    return run_text(result.report, rows), run_json(result.report, **scores(result))
+    found = scores(result.report, result.config)
+    return run_text(result.report, score_rows(found)), run_json(result.report, **found)
+
+
+def score_rows(found: Mapping[str, float | None]) -> Iterator[tuple[str, str]]:
+    if (gain := found["above_baseline"]) is not None:
+        yield "score", f"{gain:+.3f} over the {found['baseline']:.3f} of no entanglement"
+    if (secret := found["secret_fraction"]) is not None:
+        yield "secret key", f"{secret:.3f} of the sifted bits"
 
 
 def series_views(series: Series) -> tuple[str, str]:
@@ -28,7 +37,7 @@ def series_views(series: Series) -> tuple[str, str]:
         f"{first['app']}: {successes:,} of {len(runs):,} runs succeeded, "
         f"on {first['topology']}, seeds {first['seed']} to {runs[-1]['seed']}",
         "",
-        f"  {'':16} {'mean':>9}   {CONFIDENCE:.0%} interval",
+        f"  {'':16} {'mean':>9}   {series.confidence:.0%} interval",
         *(
             f"  {name:16} {mean:9.4g}   {low:.4g} to {high:.4g}"
             for name, (mean, low, high) in intervals.items()
@@ -43,7 +52,7 @@ def series_views(series: Series) -> tuple[str, str]:
         "app_utility": intervals["app_utility"].mean,
         "baseline": first["baseline"],
         "n_seeds": len(runs),
-        "confidence": CONFIDENCE,
+        "confidence": series.confidence,
         "intervals": {name: interval._asdict() for name, interval in intervals.items()},
         "runs": runs,
     }
