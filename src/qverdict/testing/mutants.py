@@ -32,6 +32,11 @@ class Mutant:
     circuit: Circuit
     removed: tuple[Op, ...]
     added: tuple[Op, ...]
+    old: tuple[Op, ...]
+    new: tuple[Op, ...]
+    """`removed` and `added`, but an insertion comes with its neighbour, to show where it is."""
+    local: bool
+    """The edit is in a gate's definition, so its qubits are that gate's arguments."""
 
     @property
     def sources(self) -> tuple[Source, ...]:
@@ -57,6 +62,7 @@ class _Site(NamedTuple):
     body: tuple[Op, ...]
     at: int
     num_qubits: int
+    local: bool
 
 
 class _Change(NamedTuple):
@@ -73,7 +79,7 @@ def mutants(circuit: Circuit, *, seed: int = 0, kinds: Iterable[Kind] = Kind) ->
     Gates are edited at any depth; one in a gate's definition is edited for a single call.
     Operations keep their source positions.
     """
-    sites = list(_sites(circuit.ops, (), circuit.num_qubits))
+    sites = list(_sites(circuit.ops, (), circuit.num_qubits, False))
     streams = [_of_kind(circuit, kind, sites, Random(f"{seed} {kind}")) for kind in kinds]
     seen = {tuple(map(meaning, circuit.ops))}
     while streams:
@@ -88,14 +94,14 @@ def mutants(circuit: Circuit, *, seed: int = 0, kinds: Iterable[Kind] = Kind) ->
 
 
 def _sites(
-    body: tuple[Op, ...], path: tuple[tuple[int, int], ...], num_qubits: int
+    body: tuple[Op, ...], path: tuple[tuple[int, int], ...], num_qubits: int, local: bool
 ) -> Iterator[_Site]:
     for at, op in enumerate(body):
         if op.qubits and (op.name in GATES or op.name in ("call", "unitary")):
-            yield _Site(path, body, at, num_qubits)
+            yield _Site(path, body, at, num_qubits, local)
         inside = len(op.qubits) - len(op.controls) if op.name == "call" else num_qubits
         for block, inner in enumerate(op.blocks):
-            yield from _sites(inner, (*path, (at, block)), inside)
+            yield from _sites(inner, (*path, (at, block)), inside, local or op.name == "call")
 
 
 def _of_kind(circuit: Circuit, kind: Kind, sites: Sequence[_Site], rng: Random) -> Iterator[Mutant]:
@@ -114,7 +120,11 @@ def _of_kind(circuit: Circuit, kind: Kind, sites: Sequence[_Site], rng: Random) 
         start, stop, added = left[k].pop()
         ops = _grafted(circuit.ops, site.path, site.body[:start] + added + site.body[stop:])
         # Without the text, a report spells out the new operations instead of quoting the old.
-        yield Mutant(kind, replace(circuit, ops=ops, texts={}), site.body[start:stop], added)
+        edited, body = replace(circuit, ops=ops, texts={}), site.body
+        above, below = body[site.at : start], body[stop : site.at + 1]
+        removed = body[start:stop]
+        old, new = above + removed + below, above + added + below
+        yield Mutant(kind, edited, removed, added, old, new, site.local)
 
 
 def _grafted(

@@ -1,0 +1,77 @@
+"""`qverdict mutate`."""
+
+from __future__ import annotations
+
+import sys
+from contextlib import closing
+from pathlib import Path
+
+import click
+
+from qverdict.budget import DEFAULT_TIMEOUT
+from qverdict.cli import flags
+from qverdict.cli.output import deliver_text, guarded
+from qverdict.errors import QverdictError
+from qverdict.extras import is_installed
+from qverdict.regression.options import parse_equivalence
+from qverdict.report.console import ProgressLine
+
+_SUFFIXES = (".qasm", ".qasm2", ".qasm3")
+
+
+@click.command(context_settings={"show_default": True})
+@click.argument("words", metavar="[FILE.qasm]... [TESTS]... [-- PYTEST_OPTIONS]", nargs=-1)
+@click.option(
+    "--mutants",
+    metavar="N",
+    type=click.IntRange(min=1),
+    default=100,
+    help="The most to try for each circuit.",
+)
+@click.option("--seed", metavar="N", default=0, help="Decides which, if there are more.")
+@click.option(
+    "--equivalence",
+    metavar="MODE",
+    help="Mutants that are the same in this mode are dropped.  "
+    "[default: state, or unitary where the tests check other inputs]",
+)
+@flags.value("--timeout", "SECONDS", DEFAULT_TIMEOUT, "The time allowed for one run of the tests.")
+@flags.path("--json", "Write a JSON report; - prints it and nothing else.")
+@click.option("--verbose", "-v", is_flag=True, help="List every survivor.")
+def mutate(
+    words: tuple[str, ...],
+    mutants: int,
+    seed: int,
+    equivalence: str | None,
+    timeout: float,
+    json: Path | None,
+    verbose: bool,
+) -> None:
+    """List the wrong circuits that your tests would pass."""
+
+    def job() -> tuple[str, str, int]:
+        if not is_installed("pytest"):
+            raise QverdictError(
+                "mutate runs the tests with pytest, which is not installed",
+                remedy="Install it beside qverdict: pip install pytest",
+            )
+        from qverdict.report.mutation import to_json, to_text
+        from qverdict.testing.mutation.campaign import score_tests
+        from qverdict.testing.mutation.results import exit_status
+
+        files = [word for word in words if word.lower().endswith(_SUFFIXES) and word[0] != "-"]
+        with closing(ProgressLine(sys.stderr)) as progress:
+            scores = score_tests(
+                [Path(file) for file in dict.fromkeys(files)],
+                [word for word in words if word not in files],
+                most=mutants,
+                seed=seed,
+                equivalence=None if equivalence is None else parse_equivalence(equivalence),
+                timeout=timeout,
+                progress=progress,
+            )
+        return to_text(scores, verbose=verbose), to_json(scores), exit_status(scores)
+
+    with guarded(verbose=verbose):
+        status = deliver_text(job, json)
+    sys.exit(status)
