@@ -43,14 +43,12 @@ class Ledger:
     def pytest_itemcollected(self, item: pytest.Item) -> None:
         self._items.append(item)
 
-    @pytest.hookimpl(wrapper=True)
-    def pytest_make_collect_report(
-        self, collector: pytest.Collector
-    ) -> Generator[None, pytest.CollectReport, pytest.CollectReport]:
-        report = yield
-        if not report.passed:
+    # The older kind of wrapper: under pluggy 1.0 the newer would break every run of pytest.
+    @pytest.hookimpl(hookwrapper=True)
+    def pytest_make_collect_report(self, collector: pytest.Collector) -> Generator[None, Any, None]:
+        outcome = yield
+        if outcome.excinfo or not outcome.get_result().passed:
             self._unfinished.add(str(collector.path))
-        return report
 
     def pytest_collection_finish(self) -> None:
         files = {item.path for item in self._items}
@@ -66,12 +64,10 @@ class Ledger:
     def pytest_testnodedown(self, node: Any) -> None:
         self._collected |= getattr(node, "workeroutput", {}).get(_KEY, {})
 
-    @pytest.hookimpl(wrapper=True, tryfirst=True)
-    def pytest_runtest_makereport(
-        self, item: pytest.Item
-    ) -> Generator[None, pytest.TestReport, pytest.TestReport]:
+    @pytest.hookimpl(hookwrapper=True, tryfirst=True)
+    def pytest_runtest_makereport(self, item: pytest.Item) -> Generator[None, Any, None]:
         """The facts travel on the report, as it alone leaves the process that ran the test."""
-        report = yield
+        report = (yield).get_result()
         if not report.passed:
             item.stash[_PASSED] = False
         elif report.when == "call":
@@ -79,7 +75,6 @@ class Ledger:
         if report.when == "teardown" and (USES in item.stash or item.path in self._watched):
             passed, uses = item.stash.get(_PASSED, False), item.stash.get(USES, {})
             setattr(report, _KEY, [str(item.path), name_of(item), passed, uses])
-        return report
 
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
         if facts := getattr(report, _KEY, None):
