@@ -36,6 +36,10 @@ class Fault(NamedTuple):
     source: Source | None
     proved: bool
 
+    def __str__(self) -> str:
+        place = self.source
+        return (f"{place.file}:{place.line}: " if place and place.line else "") + self.message
+
 
 @dataclass(frozen=True)
 class Lifetimes:

@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from dataclasses import asdict
 
 from qverdict.circuit import Circuit
-from qverdict.circuit.lifetimes import Fault, Lifetimes
+from qverdict.circuit.lifetimes import Lifetimes
 from qverdict.circuit.resources import Resources
 from qverdict.regression.text import printable
 
@@ -47,12 +47,12 @@ def to_text(circuit: Circuit, used: Resources, lives: Lifetimes) -> str:
     }
     lines = [circuit.name, *(f"  {name:18}{value}" for name, value in rows.items())]
     faults = sorted(lives.faults, key=lambda fault: not fault.proved)
-    notes = [*map(_fault_line, faults[:_MOST_SHOWN])]
+    notes = [f"{'FAULT' if f.proved else 'INCONCLUSIVE'}  {f}" for f in faults[:_MOST_SHOWN]]
     if len(faults) > _MOST_SHOWN:
         notes.append(f"and {len(faults) - _MOST_SHOWN:,} more, which --json lists")
     if not all(fault.proved for fault in faults):
         notes.append("Nothing is simulated here; qverdict.testing.assert_zero does simulate.")
-    notes += [f"WARNING: {warning}" for warning in circuit.warnings]
+    notes += [f"WARNING: {warning}" for warning in _other_warnings(circuit, lives)]
     return "".join(f"{printable(line)}\n" for line in (*lines, *[""] * bool(notes), *notes))
 
 
@@ -77,12 +77,11 @@ def to_json(circuit: Circuit, used: Resources, lives: Lifetimes) -> str:
             }
             for fault in lives.faults
         ],
-        "warnings": circuit.warnings,
+        "warnings": _other_warnings(circuit, lives),
     }
     return json.dumps(document, indent=2) + "\n"
 
 
-def _fault_line(fault: Fault) -> str:
-    source = fault.source
-    place = f"{source.file}:{source.line}: " if source and source.line else ""
-    return f"{'FAULT' if fault.proved else 'INCONCLUSIVE'}  {place}{fault.message}"
+def _other_warnings(circuit: Circuit, lives: Lifetimes) -> list[str]:
+    faults = set(map(str, lives.faults))
+    return [warning for warning in circuit.warnings if warning not in faults]

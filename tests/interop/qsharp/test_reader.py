@@ -7,7 +7,7 @@ import qverdict as qv
 from qverdict.circuit.lifetimes import lifetimes
 from qverdict.circuit.resources import resources
 from qverdict.extras import is_installed
-from qverdict.interop import UNKNOWN_PHASE
+from qverdict.interop import require_known_phase
 from qverdict.interop.qsharp.compiler import in_child, open_context
 from qverdict.regression.suite.folder import read_folder
 from qverdict.simulate.flatten import flatten
@@ -64,7 +64,8 @@ def test_the_state_is_that_of_the_qdks_simulator_phase_and_all(read, calls):
 
 def test_a_phase_that_cannot_be_read_is_said_to_be_unknown(read):
     circuit = read("operation F(q : Qubit[]) : Unit { ApplyQFT(q); }", "F(Qubit[20])")
-    assert circuit.ops[-1].label == UNKNOWN_PHASE
+    with pytest.raises(qv.QverdictError, match="global phase"):
+        require_known_phase(circuit)
     assert "global phase" in circuit.warnings[0]
 
 
@@ -141,9 +142,49 @@ def test_calls_ancillas_and_lines_are_those_of_the_source(read):
     assert ":11" in str(report)
 
 
+SYNTAX = """/// Every kind of statement, each of which is given markers.
+import Std.Arrays.*, Std.Math.PI;
+operation Both<'T>(op : ('T => Unit is Adj), x : 'T) : Unit is Adj { op(x); Adjoint op(x) }
+operation Parts(q : Qubit) : Unit is Adj + Ctl {
+    body (...) { S(q); } adjoint invert; controlled (cs, ...) { Controlled S(cs, q) }
+}
+operation Early(q : Qubit, n : Int) : Unit is Ctl { if n == 0 { return (); } T(q); Early(q, n-1); }
+operation Arms() : Result { if true { use a = Qubit(); M(a) } else { fail "x" } }
+operation Tail(q : Qubit) : Result { within { H(q) } apply { M(q) } }
+operation Loop() : Int { for i in 0..3 { use a = Qubit(); if i == 2 { return i; } } return 0; }
+operation Scoped() : Result { use a = Qubit() { M(a) } }
+operation Main() : Result[] {
+    use (a, (b, _)) = (Qubit(), (Qubit[2], Qubit())); use none : Qubit[] = Qubit[0];
+    operation Inner(q : Qubit) : Unit { Y(q); }
+    let T = 3;
+    Message($"a {"}"} {T} // x");
+    Both(Parts, a); Controlled Adjoint Parts(b, a); Controlled Early(b, (a, 2)); Inner(a);;
+    for _ in if T > 1 { 1..Loop() } else { 0..9 } { X(a) }
+    if T == 2 { H(a) } elif T == 3 { Z(a) } else { () };
+    mutable i = 0;
+    repeat { use z = Qubit(); CZ(z, a); i += 1; } until i == 2 fixup { Z(a); }
+    while i > 0 { i -= 1 }
+    { Z(a) }
+    [Arms(), Tail(a), Scoped()]
+}"""
+
+
+def test_markers_leave_every_kind_of_statement_as_it_was(read):
+    found = resources(read(SYNTAX))
+    once = dict.fromkeys(("Both", "Arms", "Tail", "Loop", "Scoped", "Inner"), 1)
+    assert found.calls == once | {"Parts": 3, "Early": 3}
+    twice = dict.fromkeys(("cct", "x", "cz", "h"), 2)
+    assert found.gates == twice | {"s": 1, "sdg": 1, "ccsdg": 1, "y": 1, "z": 3, "measure": 3}
+
+
 def test_an_ancilla_starts_in_zero_even_when_every_input_is_compared(read):
     text = "operation F(a : Qubit) : Unit { use s = Qubit(); within { CX(a, s); } apply { Z(s); } }"
     assert verdict(read(text), "qubit q; z q;", equivalence="unitary") == "REFACTOR_OK"
+
+
+def test_a_dirty_release_that_a_second_one_cancels_draws_a_warning(read):
+    text = "operation F(q : Qubit) : Unit { for _ in 1..2 {\nuse a = Qubit(); CX(q, a); } }"
+    assert ":2: ancilla[0] is released dirty" in read(text).warnings[0]
 
 
 def test_a_programs_own_h_is_not_the_standard_one(read):

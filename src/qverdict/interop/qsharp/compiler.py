@@ -50,9 +50,11 @@ def our_errors(files: Sequence[File]) -> Iterator[None]:
     try:
         yield
     except BaseException as error:  # the QDK's errors and its panics are not `Exception`s
-        if type(error).__name__ not in ("QSharpError", "PanicException"):
-            raise
-        raise _translated(str(error), files) from None
+        if type(error).__name__ == "PanicException":
+            raise QverdictError(f"the QDK crashed: {error}", file=files[0].path) from None
+        if type(error).__name__ == "QSharpError":
+            raise _translated(str(error), files) from None
+        raise
 
 
 def _translated(report: str, files: Sequence[File]) -> QverdictError:

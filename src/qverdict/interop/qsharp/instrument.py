@@ -13,11 +13,12 @@ from qverdict.circuit import Source
 from qverdict.interop.qsharp.markers import MODULE, STAND_INS, library
 from qverdict.interop.qsharp.outline import Declaration, declarations, find, namespaces
 from qverdict.interop.qsharp.project import File
-from qverdict.interop.qsharp.tokens import Token, every, split
+from qverdict.interop.qsharp.tokens import Token, split
 
 _SPECIALISATIONS = ("body", "adjoint", "controlled")
 _COMPOUND = ("if", "for", "while", "within", "{")
 _ITEMS = ("@", "operation", "function", "struct", "internal")
+_BRACED = (*_COMPOUND, *_ITEMS, "use", "borrow", "repeat")
 _CONTINUATIONS = ("elif", "else", "apply", "until", "fixup")
 _RESULT = "qverdict__result"
 
@@ -52,6 +53,8 @@ class _Rewriter:
     def __init__(self, file: File, program: Instrumented) -> None:
         self.file, self.places = file, program.places
         self.edits: list[tuple[int, int, str]] = []
+        self.returns: list[tuple[str, str]] = []
+        """What to put around a returned value, so that the operation's marker is closed first."""
         for start in [braces.start + 1 for _, braces in namespaces(file.tokens)] or [0]:
             self._insert(start, program.imports)
         self._drop_attributes(file.tokens)
@@ -89,14 +92,13 @@ class _Rewriter:
         special = inside and inside[0].text in _SPECIALISATIONS
         for body in [token for token in inside if token.text == "{"] if special else [found.body]:
             k = self._number(found.keyword, found.name)
-            # A `return` would skip the closing marker; from a lambda, it comes back here.
-            returns = any(token.text == "return" for token in every(body.inside))
-            plain = found.returns_unit and not returns
-            before, after = ("(() => ", ")()") if returns else ("", "")
-            keep, give = ("", "") if plain else (f"let {_RESULT} = ", _RESULT)
-            self._insert(body.start, f"{{ {MODULE}.Open({k}); {keep}{before}")
+            keep, give = ("", "") if found.returns_unit else (f"let {_RESULT} = ", _RESULT)
+            close = f"; {MODULE}.Close({k}); "
+            self._insert(body.start, f"{{ {MODULE}.Open({k}); {keep}")
+            self.returns.append((f"{{ {keep}", f"{close}return {give or '()'}; }}"))
             self._block(body, found.returns_unit)
-            self._insert(body.end, f"{after}; {MODULE}.Close({k}); {give} }}")
+            self.returns.pop()
+            self._insert(body.end, f"{close}{give} }}")
 
     def _block(self, braces: Token, unit: bool, closing: str = "") -> None:
         """`unit` says that nobody takes the block's value."""
@@ -124,7 +126,10 @@ class _Rewriter:
                 self._insert(last.start, f"; {binding} {use}")
                 self._block(last, not value, f" Adjoint {use}")
                 self._insert(last.end, " }")
-            elif first.text in _COMPOUND:
+            elif first.text == "return":
+                self.edits.append((first.start, first.end, self.returns[-1][0]))
+                self._insert(last.start if last.text == ";" else last.end, self.returns[-1][1])
+            elif first.text in _COMPOUND and find(statement, "if", 1) is None:
                 for j, token in enumerate(statement):
                     if token.text == "{" and not _builds_a_struct(statement[:j]):
                         self._block(token, not value or (first.text == "within" and j == 1))
@@ -161,7 +166,7 @@ def _statements(tokens: Sequence[Token]) -> Iterator[list[Token]]:
         following = tokens[k + 1].text if k + 1 < len(tokens) else ""
         ends_with_braces = (
             token.text == "{"
-            and (statement or [token])[0].text in (*_COMPOUND, *_ITEMS, "use", "borrow", "repeat")
+            and (statement or [token])[0].text in _BRACED
             and following not in (*_CONTINUATIONS, ";", "{")
             and not _builds_a_struct(statement)
         )

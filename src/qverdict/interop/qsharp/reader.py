@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from qverdict.budget import OutOfBudgetError
 from qverdict.circuit import Circuit, Layout, Op, Register
 from qverdict.circuit.circuit import walk
-from qverdict.circuit.lifetimes import RELEASE, is_mark
+from qverdict.circuit.lifetimes import RELEASE, is_mark, lifetimes
 from qverdict.errors import LimitError, QverdictError
 from qverdict.interop import UNKNOWN_PHASE
 from qverdict.interop.qsharp.compiler import in_child, open_context, our_errors
@@ -25,7 +26,8 @@ _ROUNDING = 1e-12
 _WHILE_RUNNING = "partial evaluation failed with error: "
 _ADAPTIVE = (
     "A circuit is read at Q#'s Adaptive_RIF profile, where a measurement may choose gates, but not "
-    "a loop's length or which qubits exist. Run other code as a @Test."
+    "a loop's length or which qubits exist, and there is no simulator to ask for random numbers. "
+    "Run other code as a @Test."
 )
 
 
@@ -81,7 +83,7 @@ def _read(folder: Path, files: list[File], text: str | None) -> Circuit:
     taken = {register.name for register in entry.registers}
     name = next(n for n in ("ancilla", "ancilla_", "ancilla__") if n not in taken)
     given = tuple(range(arguments))
-    return Circuit(
+    circuit = Circuit(
         entry.registers + (Register(name if arguments else "q", own),) * bool(own),
         (Register("result", found.num_bits),) * bool(found.num_bits),
         tuple(ops),
@@ -89,8 +91,10 @@ def _read(folder: Path, files: list[File], text: str | None) -> Circuit:
         name=Path(path).stem,
         file=path,
         texts={file.path: file.text for file in files},
-        warnings=tuple(warnings),
     )
+    # Q# stops at a dirty release, whereas the circuit goes on with the qubit as it is.
+    warnings += [str(fault) for fault in lifetimes(circuit).faults if fault.proved][:5]
+    return replace(circuit, warnings=tuple(warnings))
 
 
 def _translate(
@@ -109,7 +113,7 @@ def _translate(
                 raise _located(error, as_written, files, entry) from None
         elif error.line is None:
             error.message = f"in the entry: {error.message}"
-        if "cannot" in error.message and "dynamic" in f"{error.message}{error.remedy}":
+        if "dynamic" in error.message or (error.line and error.message.endswith("not found")):
             error.remedy = _ADAPTIVE
         raise
     return Translation(qir, program.places, arguments, files[0].path)

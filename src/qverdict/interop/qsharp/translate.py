@@ -154,7 +154,7 @@ class Translation:
         elif kind == "use":
             self._allocate(qubits, self._places[number].source)
         else:
-            # After an early `return`, what ends in one arm of an `if` is left to an outer scope.
+            # A `return` leaves inner scopes open. Nothing ends in an arm that began outside it.
             for depth in reversed(range(len(self._scopes))):
                 scope = self._scopes[depth]
                 if kind == "free":
