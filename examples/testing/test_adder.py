@@ -39,7 +39,6 @@ def test_one_wrong_toffoli_gives_a_small_input():
     toffoli = circuit.data[122]
     below, _, top = toffoli.qubits
     circuit.data[122] = toffoli.replace(qubits=(below, circuit.qubits[64 + 41], top))
-    with pytest.raises(
-        CheckFailedError, match=rf"input \(0, {2**40 + 2**41}\)|input \({2**40}, 0\)"
-    ):
+    with pytest.raises(CheckFailedError) as failure:
         assert_adds(circuit)
+    assert failure.value.finding.counterexample.startswith(f"input ({2**40}, 0) gives")

@@ -18,7 +18,7 @@ import sys
 import qverdict.testing as testing
 assert "numpy" not in sys.modules
 assert testing.check_state({str(EXAMPLES / "phi_minus" / "right.qasm")!r}, ["-XX", "ZZ"])
-assert str(testing.assert_within({str(EXAMPLES / "is_seven" / "right.qasm")!r}, qubits=3))
+assert testing.assert_within({str(EXAMPLES / "is_seven" / "right.qasm")!r}, qubits=3)
 assert not {{"qiskit", "stim", "scipy"}} & sys.modules.keys()
 """
     subprocess.run([sys.executable, "-c", script], check=True)

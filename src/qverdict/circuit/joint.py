@@ -91,7 +91,7 @@ def _steps(op: Op) -> list[_Step] | None:
     name = "c" + op.name if op.controls == (1,) else op.name
     if name not in _IN_H_S_CX or op.controls not in ((), (1,)) or abs(op.power) != 1:
         return None
-    steps = [(kind, op.qubits[int(k)], op.qubits[-1]) for kind, k in _IN_H_S_CX[name].split()]
+    steps = [(word[0], op.qubits[int(word[1])], op.qubits[-1]) for word in _IN_H_S_CX[name].split()]
     # The fourth power of each of these gates is the identity.
     return steps if op.power == 1 else steps * 3
 

@@ -83,10 +83,15 @@ def _judge(
             finding = replace(
                 finding, mistake=Mistake.GLOBAL_PHASE, message="the global phase is wrong"
             )
-        # The description tells what the reference gives, so all of it counts as the answer.
-        start = witness.edited_input or witness.input
-        example = None if witness.prepare else f"from |{start}>, the two end differently"
-        finding = replace(finding, counterexample=example, expected=witness.description)
+        start = f"from |{witness.edited_input or witness.input}>"
+        if witness.prepare:
+            gates = " ".join(witness.prepare.partition("] q;")[2].split())
+            example = f"{start} and then {gates} the two end in different states"
+            finding = replace(finding, counterexample=example)
+        else:
+            # The description tells what the reference gives, so all of it counts as the answer.
+            example = f"{start}, the two end differently"
+            finding = replace(finding, counterexample=example, expected=witness.description)
     for edit in result.blame.culprits[:1]:
         finding = replace(
             finding,

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -12,6 +12,7 @@ from qverdict.budget import DEFAULT_TIMEOUT, Budget, OutOfBudgetError
 from qverdict.circuit import Op
 from qverdict.errors import QverdictError
 from qverdict.regression.loading import CircuitLike
+from qverdict.simulate.dense import varying_qubits
 from qverdict.simulate.finals import split_final_measurements
 from qverdict.simulate.matrices import Array
 from qverdict.testing import provers, wide_state
@@ -32,6 +33,10 @@ from qverdict.testing.running import (
     sum_of_weights,
 )
 from qverdict.testing.states import Ket, Stabilizers, projected, read_state, show
+
+_WIDEST_VECTOR = 24
+_TRIAL_MEMORY = 2**28
+_WRONG_BITS_SHOWN = 6
 
 
 @within_budget
@@ -99,8 +104,34 @@ class _Goal:
         )
         if wide is not None:
             return wide
+        if len(self.qubits) > _WIDEST_VECTOR:
+            return self._mostly_classical(ops, budget, explain=explain)
         target = self.target = self._definite(budget)
-        run = Run(ops, self.start, self.tolerance, budget)
+        return self._judge(Run(ops, self.start, self.tolerance, budget), target, explain=explain)
+
+    def _mostly_classical(self, ops: Sequence[Op], budget: Budget, *, explain: bool) -> Finding:
+        """Set aside the qubits that hold one definite bit, both in the run and in the target."""
+        if not isinstance(self.target, Ket):
+            raise OutOfBudgetError(f"needs a vector for {len(self.qubits)} qubits")
+        run = Run(ops, self.start, self.tolerance, replace(budget, memory=_TRIAL_MEMORY))
+        terms, varying = self.target.terms(), varying_qubits(run.branches)
+        kept, wrong = [], []
+        for k, qubit in enumerate(self.qubits):
+            values = {index >> k & 1 for index in terms}
+            if len(values) > 1 or qubit in varying:
+                kept.append(k)
+            elif values != {qubit in run.branches[0].ones}:
+                wrong.append(k)
+        places = wrong[:_WRONG_BITS_SHOWN] or kept or [0]
+        narrowed = {
+            sum((i >> k & 1) << j for j, k in enumerate(places)): a for i, a in terms.items()
+        }
+        target = Ket(len(places), dict.fromkeys(narrowed, 1) if wrong else narrowed)
+        goal = replace(self, qubits=tuple(self.qubits[k] for k in places))
+        return goal._judge(run, target, explain=explain)
+
+    def _judge(self, run: Run, target: Ket | Stabilizers, *, explain: bool) -> Finding:
+        budget = run.budget
         if (dirty := run.dirty(self.program, self.clean)) is not None:
             return dirty
         outcomes = run.outcomes(self.qubits)

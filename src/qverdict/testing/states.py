@@ -53,13 +53,15 @@ def is_array(value: Any) -> bool:
 
 def read_state(value: Any, role: str) -> Ket | Stabilizers | Program:
     """Read a vector, amplitudes by bit string, a label such as `0+`, stabilizers or a circuit."""
+    if role == "expected" and isinstance(value, str) and re.fullmatch("[01]+", value):
+        value = {value: 1}
     if isinstance(value, str) and re.fullmatch(r"[01+\-rl]+", value):
         gates = [Op(g, (q,)) for q, c in enumerate(value[::-1]) for g in _PREPARING[c].split()]
         return Program(Circuit((Register("q", len(value)),), (), tuple(gates)))
     if isinstance(value, Mapping):
         width, indices = read_bit_strings(list(value), role)
         amplitudes = _normalised(list(value.values()), role).tolist()
-        return Ket(width, dict(zip(indices, amplitudes, strict=True)))
+        return Ket(width, {k: a for k, a in zip(indices, amplitudes, strict=True) if a})
     if isinstance(value, list | tuple) and value and all(isinstance(p, str) for p in value):
         return _stabilizers(value, role)
     if not is_array(value):

@@ -5,10 +5,11 @@ from __future__ import annotations
 import re
 from bisect import bisect_left
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from dataclasses import replace
 from functools import partial
 from numbers import Integral
 from operator import attrgetter
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from qverdict.circuit import GATES, Circuit, Op
 from qverdict.circuit.circuit import walk
@@ -32,7 +33,6 @@ _NOUNS = {
 
 
 class _Limit(NamedTuple):
-    key: str
     noun: str
     most: int
     count: Callable[[Resources], int]
@@ -77,7 +77,7 @@ def check_within(
         for limit in limits[qubits is not None and inside is None :]:
             if (count := limit.count(used_here)) > limit.most:
                 return _broken(loaded, region, limit, count, who)
-            if limit.key in used_here.unbounded:
+            if limit.count(_each_turn(used_here)):
                 doubts.append(f"a while loop may go past the limit on {limit.noun}")
         if t_count is not None and used_here.other_non_clifford:
             doubts.append("the T count is not known until Toffolis and rotations are decomposed")
@@ -102,18 +102,26 @@ def _limits(
         if not isinstance(most, Integral) or most < 0:
             raise QverdictError(f"the limit on {key} must be a whole number from 0, not {most!r}")
     if qubits is not None:
-        yield _Limit("qubits", "qubits", qubits, lambda used: used.used_qubits)
+        yield _Limit("qubits", qubits, lambda used: used.used_qubits)
     for name, most in calls.items():
-        yield _Limit(name, f"calls of {name}", most, partial(_calls, name))
+        yield _Limit(f"calls of {name}", most, partial(_calls, name))
     for key, noun in _NOUNS.items():
         if key in given:
-            yield _Limit(key, noun, given[key], attrgetter(key))
+            yield _Limit(noun, given[key], attrgetter(key))
     if gates is not None:
         allowed = _names(gates, "gates") | {"measure", "reset"}
         noun = f"operations other than {', '.join(sorted(gates)) or 'measure and reset'}"
         yield _Limit(
-            "", noun, 0, lambda used: sum(n for g, n in used.gates.items() if g not in allowed)
+            noun, 0, lambda used: sum(n for g, n in used.gates.items() if g not in allowed)
         )
+
+
+def _each_turn(used: Resources) -> Resources:
+    """Return counts that are not 0 just where another turn of a `while` loop adds to them."""
+    growing = dict.fromkeys(used.unbounded, 1)
+    totals: dict[str, Any] = {key: growing.get(key, 0) for key in _NOUNS}
+    gates = {name: 1 for name in used.gates if name in growing}
+    return replace(used, used_qubits=0, gates=gates, calls=growing, **totals)
 
 
 def _calls(name: str, used: Resources) -> int:
