@@ -68,13 +68,13 @@ def test_no_flag_disappears():
     reports = f"{sampling} --false-alarm-rate --markdown --plot"
     judging = (
         f"{reports} --equivalence --logic-tol --global-phase "
-        "--param-points --no-noise --noise-margin --strict --memory"
+        "--param-points --no-noise --noise-margin --strict --memory --entry --junit --annotations"
     )
     suite = "--suite --snapshots --only --jobs"
     expected = {
         "compare": f"golden edited {judging}",
-        "record": f"{suite} {sampling} --update --calibrate",
-        "check": f"{suite} {judging} --rerun-golden",
+        "record": f"{suite} {sampling} --update --calibrate --entry",
+        "check": f"{suite} {judging} --rerun-golden --against",
         "demo": f"{reports} --assert-all",
         "doctor": backend,
     }

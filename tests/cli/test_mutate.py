@@ -92,7 +92,8 @@ def test(): assert Statevector(circuit).probabilities() == pytest.approx([0.5, 0
     assert {m["detail"] for m in those(done, "caught")} == {"test_mine.py::test"}
 
 
-def test_snapshots_catch_mutants_and_never_record_one(mutate, write):
+@pytest.mark.parametrize("named", ["", "c.qasm"])
+def test_snapshots_catch_mutants_and_never_record_one(mutate, write, named):
     write(
         {
             "c.qasm": FLIP,
@@ -103,7 +104,7 @@ def test_snapshots_catch_mutants_and_never_record_one(mutate, write):
     subprocess.run(record, check=True, capture_output=True)
     path = Path("__circuit_snapshots__/test_mine/test.json")
     before = path.read_bytes()
-    done = mutate("--mutants 3 -- --qverdict-update -n 2")
+    done = mutate(f"{named} --mutants 3 -- --qverdict-update -n 2")
     assert (done.status, path.read_bytes()) == (0, before)
     assert those(done, "caught")
 

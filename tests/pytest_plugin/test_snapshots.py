@@ -123,7 +123,7 @@ def test_update_keeps_the_snapshots_of_tests_that_did_not_pass(
 
 
 def test_rerunning_the_last_failures_removes_nothing(run_pytest, recorded):
-    write(MANY.replace("p):", "p):\n    assert False"))
+    write(MANY.replace("p):", "p):\n    assert p != 'a'"))
     run_pytest()
     write(MANY)
     run_pytest(UPDATE, "--lf")
