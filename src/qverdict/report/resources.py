@@ -43,7 +43,7 @@ def to_text(circuit: Circuit, used: Resources, lives: Lifetimes) -> str:
         "calls": listed(used.calls),
         "clean releases": f"{lives.clean_releases:,} proved"
         if lives.clean_releases or lives.faults
-        else "no release is marked",
+        else "none to check",
     }
     lines = [circuit.name, *(f"  {name:18}{value}" for name, value in rows.items())]
     faults = sorted(lives.faults, key=lambda fault: not fault.proved)

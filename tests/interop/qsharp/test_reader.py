@@ -52,7 +52,8 @@ def test_the_state_is_that_of_the_qdks_simulator_phase_and_all(read, calls):
     rng, text, body = random.Random(1), "", "for k in 0..3 { Ry(0.9, q[k]); }"
     for k, call in enumerate(calls):
         text += f"operation G{k}(a : Qubit, b : Qubit, c : Qubit) : Unit is Adj + Ctl {{{call}}}\n"
-        for functors in ("", "Adjoint", "Controlled", "Controlled Adjoint"):
+        # One use more than its adjoint, so that a wrong global phase does not cancel.
+        for functors in ("", "", "Adjoint", "Controlled", "Controlled Adjoint"):
             a, b, c, d = (f"q[{j}]" for j in rng.sample(range(4), 4))
             given = f"[{d}], ({a}, {b}, {c})" if "Controlled" in functors else f"{a}, {b}, {c}"
             body += f"{functors} G{k}({given});\n"
