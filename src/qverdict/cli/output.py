@@ -95,11 +95,9 @@ class Output:
         return run
 
     def _print(self, run: Run) -> None:
-        for change in run.changes:
-            announce(str(change))
         if view := dict(self._texts()).get(STDOUT):
             emit(view(run))
-        elif run.results or run.recorded or any(failure.name for failure in run.failures):
+        elif run.results or run.recorded or run.changes or any(f.name for f in run.failures):
             emit(render(self.layout(run, verbose=self.verbose), sys.stdout))
         for failure in run.errors:
             print(error_text(failure, verbose=self.verbose), file=sys.stderr)

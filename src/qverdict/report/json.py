@@ -37,6 +37,10 @@ def to_json(run: Run) -> str:
             }
             for recorded in run.recorded
         ],
+        "changes": [
+            {"name": c.name, "file": str(c.file), "status": c.status, "old_name": c.old_name}
+            for c in run.changes
+        ],
         "unused_snapshots": [str(path) for path in run.unused],
     }
     return json.dumps(document, indent=2, allow_nan=False) + "\n"

@@ -58,6 +58,8 @@ def remarks(run: Run) -> Iterator[str]:
             f"Calibrated: a one-qubit gate depolarizes by {costs.p1:.3g} and a two-qubit gate by "
             f"{costs.p2:.3g}, a ratio of {costs.p1 / costs.p2:.3g}."
         )
+    for change in run.changes:
+        yield printable(str(change))
     for path in run.unused:
         yield printable(f"Unused snapshot: {path} belongs to no circuit of the suite.")
     if run.expected:
@@ -76,7 +78,9 @@ def tally(run: Run) -> str:
         parts.append(f"{len(run.failures)} with an error")
     if failed := sum(result.failure is not None for result in run.results):
         parts.append(f"{failed} where the backend failed")
-    total = len(run.results) + len(run.recorded) + len(run.failures)
+    unjudged = Counter(change.status for change in run.changes if change.status != "renamed")
+    parts += [f"{count} {status}" for status, count in sorted(unjudged.items())]
+    total = len(run.results) + len(run.recorded) + len(run.failures) + unjudged.total()
     expected = (
         " Every verdict is as expected." if run.expected and not (run.failed or failed) else ""
     )
