@@ -79,6 +79,8 @@ def work():
     """The child's part: do the runs named on standard input, and print what they cost."""
     import resource
 
+    if hasattr(os, "sched_setaffinity"):  # qnetbench's threads cost it less on one core
+        os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})
     tool, runs, traced = json.load(sys.stdin)
     once = {"ours": ours, "qnetbench": qnetbench, "batch": batch}[tool](runs)
     cost = {"seconds": 0.0, "units": 0, "trace": 0}
@@ -94,27 +96,31 @@ def work():
     print(json.dumps(cost | {"peak": unit * resource.getrusage(resource.RUSAGE_SELF).ru_maxrss}))
 
 
-def measure(tool, runs, *, python=sys.executable, traced=False, repeats=1):
-    def child():
-        done = subprocess.run(
-            [python, __file__, "--worker"],
-            input=json.dumps([tool, runs, traced]),
-            stdout=subprocess.PIPE,
-            text=True,
-            check=True,
-            env=os.environ | {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"},
-        )
-        return json.loads(done.stdout)
+def measure(tool, runs, *, python=sys.executable, traced=False):
+    done = subprocess.run(
+        [python, __file__, "--worker"],
+        input=json.dumps([tool, runs, traced]),
+        stdout=subprocess.PIPE,
+        text=True,
+        check=True,
+        env=os.environ | {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"},
+    )
+    return json.loads(done.stdout)
 
-    return min((child() for _ in range(repeats)), key=lambda cost: cost["seconds"])
+
+def best(costs):
+    return min(costs, key=lambda cost: cost["seconds"])
 
 
 def beside_peer(peer, repeats):
     print(f"{'work':16} {'pairs and qubits':>18} {'qnetbench':>10} {'qverdict':>9} {'ratio':>6}")
     for name, runs in workloads().items():
         for traced in (False, True):
-            theirs = measure("qnetbench", runs, python=peer, traced=traced, repeats=repeats)
-            mine = measure("ours", runs, traced=traced, repeats=repeats)
+            theirs, mine = [], []
+            for _ in range(repeats):  # in turns, so that both meet the same load
+                theirs.append(measure("qnetbench", runs, python=peer, traced=traced))
+                mine.append(measure("ours", runs, traced=traced))
+            theirs, mine = best(theirs), best(mine)
             ratio = theirs["seconds"] / mine["seconds"]
             print(
                 f"{name + ' + trace' * traced:16} {theirs['units']:9,}{mine['units']:9,} "
@@ -127,7 +133,7 @@ def one_request(repeats):
     print(f"\n{'pairs at once':16} microseconds a pair")
     each = []
     for pairs in (250, 1_000, 4_000, 16_000):
-        cost = measure("batch", [("batch", {"pairs": pairs}, 0)], repeats=repeats)
+        cost = best(measure("batch", [("batch", {"pairs": pairs}, 0)]) for _ in range(repeats))
         each.append(cost["seconds"] / pairs)
         print(f"{pairs:<16,} {each[-1] * 1e6:.1f}")
     return each[-1] < 3 * each[0]  # a quadratic cost would make this 64

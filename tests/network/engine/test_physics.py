@@ -66,6 +66,20 @@ def test_decay_before_a_two_qubit_gate_spreads_through_it(play):
     assert fmean(a for a, _ in bits) == near((1 - math.exp(-1)) / 2)
 
 
+def test_a_target_s_decay_kicks_back_on_its_control(play):
+    def alice(host):
+        old = [host.qubit() for _ in range(N)]
+        host.sleep(1)
+        bits = []
+        for qubit in old:
+            (probe := host.qubit()).h()
+            probe.cz(qubit)
+            bits.append(probe.measure("X"))
+        return bits
+
+    assert fmean(*play(alice, coherence=1)) == near((1 - math.exp(-1)) / 2)
+
+
 def one_by_one(host):
     return [(socket(host).pair().fidelity, host.now()) for _ in range(N)]
 
