@@ -82,6 +82,7 @@ def test_two_traces_in_one_file_are_refused_at_the_second_header(refusal):
         (5, {"t": 10**400}, "t must be a finite number"),
         (5, {"t": 0.1}, "time goes back from 0.25 to 0.1"),
         (5, {"req_id": 9}, "request 9 has not been made"),
+        (5, {"tenant": "keys"}, "request 0 was made by another tenant"),
         (5, {"route": "abc"}, "route must be a list"),
         (5, {"kind": ["x"]}, "kind must be one of"),
         (5, {"kind": "swap"}, "kind must be one of"),

@@ -10,8 +10,8 @@ import click
 from qverdict.cli import flags
 from qverdict.cli.output import emit, guarded
 from qverdict.files import write_atomically
+from qverdict.plaintext import printable
 from qverdict.regression.run import FAILED
-from qverdict.regression.text import printable
 
 
 @click.command()

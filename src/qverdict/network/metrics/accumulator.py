@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 import os
 from array import array
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -119,13 +119,13 @@ class Metrics(Sink):
         return report
 
     def _fold(self) -> None:
-        self._earlier_fidelities += float(np.sum(self._fidelities))
+        self._earlier_fidelities += _total(self._fidelities)
         del self._fidelities[:]
 
     def _report(self, header: Header, duration: float) -> RunReport:
         pairs, roles = len(self._latencies), self._roles
-        fidelity = self._earlier_fidelities + float(np.sum(self._fidelities))
-        p50, p95, p99 = np.percentile(self._latencies or [0.0], [50, 95, 99]).tolist()
+        fidelity = self._earlier_fidelities + _total(self._fidelities)
+        p50, p95, p99 = _quantiles(self._latencies, (0.5, 0.95, 0.99))
         # In order of name, since a live run may meet its tenants in another order than its trace.
         tenants = {
             name: tenant._report(header, duration)
@@ -152,7 +152,7 @@ class Metrics(Sink):
             fidelity_throughput=ratio(fidelity, duration),
             violations=dict(self._violations),
             violation_rate=ratio(sum(self._violations.values()), pairs),
-            latency_mean=ratio(float(np.sum(self._latencies)), pairs),
+            latency_mean=ratio(_total(self._latencies), pairs),
             latency_p50=p50,
             latency_p95=p95,
             latency_p99=p99,
@@ -163,7 +163,7 @@ class Metrics(Sink):
             msgs_per_pair=ratio(self._messages, pairs),
             classical_depth=max(depths, default=self._chains.longest),
             app_success=bool(roles) and all(role.success for role in roles),
-            app_utility=ratio(float(np.sum([role.utility for role in roles])), len(roles)),
+            app_utility=ratio(_total([role.utility for role in roles]), len(roles)),
             roles=tuple(roles),
             payloads={} if tenants else dict(self._payloads),
             tenants=tenants,
@@ -172,3 +172,16 @@ class Metrics(Sink):
 
 def ratio(part: float, whole: float) -> float:
     return part / whole if whole else 0.0
+
+
+def _total(values: Sequence[float]) -> float:
+    return float(np.add.reduce(values))
+
+
+def _quantiles(values: Sequence[float], shares: Sequence[float]) -> Iterator[float]:
+    """As `np.quantile` interpolates them, which itself costs a tenth of a short run."""
+    ranked = np.sort(values or [0.0])
+    for share in shares:
+        below, part = divmod(share * (len(ranked) - 1), 1)
+        low, high = ranked.item(int(below)), ranked.item(int(below) + (part > 0))
+        yield low + (high - low) * part if part < 0.5 else high - (high - low) * (1 - part)

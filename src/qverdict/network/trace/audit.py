@@ -31,7 +31,7 @@ class Audit:
         self._seq = 0
         self._ended = self._numbered and fields.get("last") is True
         self._t = header.t
-        self._owed: dict[int, int] = {}
+        self._owed: dict[int, tuple[int, str | None]] = {}
         self._all_ids_below = 0
         self._further_ids: set[int] = set()
         self._just_delivered: Counter[int] = Counter()
@@ -62,7 +62,7 @@ class Audit:
             case Requested():
                 self._open(event)
             case Delivered():
-                self._deliver(event.req_id)
+                self._deliver(event.req_id, event.tenant)
             case Violated():
                 self._violate(event)
             case Outcome():
@@ -102,19 +102,21 @@ class Audit:
         if self._known(request.req_id):
             raise Damage(f"doubled: request {request.req_id} was already made")
         self._nodes.update((request.src, request.dst))
-        self._owed[request.req_id] = request.n
+        self._owed[request.req_id] = request.n, request.tenant
         self._further_ids.add(request.req_id)
         while self._all_ids_below in self._further_ids:
             self._further_ids.remove(self._all_ids_below)
             self._all_ids_below += 1
 
-    def _deliver(self, req_id: int) -> None:
+    def _deliver(self, req_id: int, tenant: str | None) -> None:
         self._require(req_id)
-        owed = self._owed.pop(req_id, 0)
+        owed, owner = self._owed.pop(req_id, (0, None))
         if not owed:
             raise Damage(f"doubled: request {req_id} already has all the pairs that it asked for")
+        if tenant != owner:
+            raise Damage(f"request {req_id} was made by another tenant than this line's")
         if owed > 1:
-            self._owed[req_id] = owed - 1
+            self._owed[req_id] = owed - 1, owner
         if not self._numbered:
             self._just_delivered[req_id] += 1
 

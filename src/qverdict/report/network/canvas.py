@@ -7,7 +7,7 @@ import warnings
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
-from qverdict.regression.text import printable
+from qverdict.plaintext import printable
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

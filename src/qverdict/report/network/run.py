@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 from qverdict.network.metrics.report import FORMAT, VERSION, RunReport
-from qverdict.regression.text import printable
+from qverdict.plaintext import printable
 
 _MOST_ROLES = 12
 _LONGEST_PAYLOAD = 200

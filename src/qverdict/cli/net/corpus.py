@@ -1,0 +1,25 @@
+"""`qverdict net corpus`."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+import click
+
+from qverdict.cli import flags
+from qverdict.cli.output import emit, guarded
+from qverdict.extras import require
+from qverdict.plaintext import printable
+
+
+@click.command()
+@flags.value("--out", "FOLDER", "traces", "Where the traces and manifest.json go.")
+@flags.value("--seed", "N", 0, "The seed of every run.")
+def corpus(out: str, seed: int) -> None:
+    """Write a reference trace of each core protocol, with checksums."""
+    with guarded():
+        require("network", "net corpus", "greenlet")
+        from qverdict.network.corpus import write_corpus
+
+        count = write_corpus(Path(out), seed)
+        emit(f"Wrote {count} traces and manifest.json to {printable(out)}\n")
