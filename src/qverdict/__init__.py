@@ -3,7 +3,7 @@
 import importlib as _importlib
 import typing as _typing
 
-__version__ = "0.1.0"
+from qverdict.version import __version__ as __version__
 
 __all__ = [
     "BackendError",

@@ -50,7 +50,7 @@ def test_json_on_standard_output_has_these_fields_and_nothing_else(qverdict):
     parts = [document, result, result["blame"][0], result["attempts"][0]]
     parts += [result[key] for key in ("witness", "noise", "naive")]
     assert [" ".join(part) for part in parts] == [
-        "format version exit_status results errors snapshots unused_snapshots",
+        "format version exit_status results errors snapshots changes unused_snapshots",
         "name verdict equivalence summary distance metric bound method proved blame harmless "
         "rewritten witness parameters unitary_difference noise drift naive warnings notes attempts",
         "file line instruction inside removed added note",
@@ -68,7 +68,8 @@ def test_no_flag_disappears():
     reports = f"{sampling} --false-alarm-rate --markdown --plot"
     judging = (
         f"{reports} --equivalence --logic-tol --global-phase "
-        "--param-points --no-noise --noise-margin --strict --memory --entry --junit --annotations"
+        "--param-points --noise --noise-margin --strict --memory --entry --junit --annotations "
+        "--ancillas --qubit-map --ignore-qubits --ignore-bits --observable"
     )
     suite = "--suite --snapshots --only --jobs"
     expected = {

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import importlib
-import pkgutil
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -11,15 +9,15 @@ from typing import Any
 
 import click
 
-from qverdict import __version__
 from qverdict.cli import commands, flags
+from qverdict.cli.lazy import LazyGroup
 from qverdict.cli.output import Output, announce, guarded, last_word
+from qverdict.cli.settled import options_of, with_settings
 from qverdict.errors import QverdictError
-from qverdict.regression.options import Options, make_options
 from qverdict.regression.run import Progress, Run
 from qverdict.report.console import suite_lines, verdict_lines
+from qverdict.version import __version__
 
-_BACKEND = ("backend", *flags.BACKEND_OPTIONS)
 _OUTPUT = ("verbose", "json", "markdown", "plot", "junit", "annotations")
 
 
@@ -28,23 +26,9 @@ def main() -> None:
         app(prog_name="qverdict")
 
 
-class _Commands(click.Group):
-    """The commands below, and those in `commands/`, which are imported only when named."""
-
-    def list_commands(self, ctx: click.Context) -> list[str]:
-        further = (module.name for module in pkgutil.iter_modules(commands.__path__))
-        return [*self.commands, *further]
-
-    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        if cmd_name in self.commands or cmd_name not in self.list_commands(ctx):
-            return self.commands.get(cmd_name)
-        module = importlib.import_module(f"{commands.__name__}.{cmd_name}")
-        command: click.Command = getattr(module, cmd_name)
-        return command
-
-
 @click.group(
-    cls=_Commands,
+    cls=LazyGroup,
+    package=commands,
     epilog="Exit status: 0 fine, 1 a failed verdict, 2 the job could not be done, 3 inconclusive.",
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
@@ -58,6 +42,7 @@ def app() -> None:
 @click.argument("edited", type=flags.PATH)
 @flags.entry
 @flags.judging
+@flags.contract
 @flags.backend
 @flags.sampling
 @flags.false_alarms
@@ -70,7 +55,7 @@ def compare(golden: Path, edited: Path, entry: str | None, strict: bool, **given
     def job(_: Progress) -> Run:
         from qverdict.regression.judge import judge_pair
 
-        result = judge_pair(golden, edited, _options(given), announce, entry=entry)
+        result = judge_pair(golden, edited, options_of(given), announce, entry=entry)
         return Run(results=(result,), strict=strict)
 
     Output(verdict_lines, **_output(given)).deliver(job)
@@ -85,23 +70,16 @@ def compare(golden: Path, edited: Path, entry: str | None, strict: bool, **given
 @flags.sampling
 @flags.timeout
 @flags.output
-def record(
-    suite: Path,
-    snapshots: Path | None,
-    only: tuple[str, ...],
-    jobs: int | None,
-    update: bool,
-    **given: Any,
-) -> None:
+def record(only: tuple[str, ...], jobs: int | None, update: bool, **flagged: Any) -> None:
     """Save each circuit of a suite as its golden snapshot."""
 
     def job(progress: Progress) -> Run:
         from qverdict.regression.workflow import Project, record_suite
 
-        project = Project.at(suite, snapshots, flags.as_typed(given))
+        given, options = with_settings(flagged)
         return record_suite(
-            project,
-            _options(given),
+            Project.at(given["suite"], given["snapshots"], flags.as_typed(given)),
+            options,
             only=only,
             entry=given["entry"],
             update=update,
@@ -111,7 +89,7 @@ def record(
             announce=announce,
         )
 
-    Output(suite_lines, **_output(given)).deliver(job)
+    Output(suite_lines, **_output(flagged)).deliver(job)
 
 
 @app.command()
@@ -123,6 +101,7 @@ def record(
     help="Judge a folder against itself at this commit, branch or tag, with no snapshots.",
 )
 @flags.judging
+@flags.contract
 @flags.backend
 @flags.sampling
 @flags.false_alarms
@@ -130,33 +109,28 @@ def record(
 @flags.views
 @flags.continuous_integration
 @flags.output
-def check(
-    suite: Path,
-    snapshots: Path | None,
-    only: tuple[str, ...],
-    jobs: int | None,
-    against: str | None,
-    strict: bool,
-    **given: Any,
-) -> None:
+def check(only: tuple[str, ...], jobs: int | None, against: str | None, **flagged: Any) -> None:
     """Judge each circuit of a suite against its snapshot, or a Git commit."""
 
     def job(progress: Progress) -> Run:
         from qverdict.regression.workflow import Project, check_suite
 
+        given, options = with_settings(flagged)
+        suite, entry = given["suite"], given["entry"]
         if against is None:
-            work = partial(check_suite, Project.at(suite, snapshots, flags.as_typed(given)))
-        elif snapshots:
+            work = partial(
+                check_suite, Project.at(suite, given["snapshots"], flags.as_typed(given))
+            )
+        elif flagged["snapshots"]:
             raise QverdictError("--against uses no snapshots", remedy="Leave out --snapshots.")
         else:
             from qverdict.regression.against import check_against
 
             work = partial(check_against, suite, against)
-        options, entry = _options(given), given["entry"]
         run = work(options, only=only, entry=entry, jobs=jobs, progress=progress, announce=announce)
-        return replace(run, strict=strict)
+        return replace(run, strict=given["strict"])
 
-    Output(suite_lines, **_output(given)).deliver(job)
+    Output(suite_lines, **_output(flagged)).deliver(job)
 
 
 @app.command()
@@ -173,17 +147,9 @@ def demo(assert_all: bool, **given: Any) -> None:
     def job(_: Progress) -> Run:
         from qverdict.regression.demo import run_demo
 
-        return run_demo(_options(given), announce, assert_all=assert_all)
+        return run_demo(options_of(given), announce, assert_all=assert_all)
 
     Output(suite_lines, **_output(given)).deliver(job)
-
-
-def _options(given: dict[str, Any]) -> Options:
-    """The remaining flags have the names of the Python options."""
-    others = ("entry", *_BACKEND, *_OUTPUT)
-    named = {key: value for key, value in given.items() if key not in others}
-    noise = not named.pop("no_noise", False)
-    return make_options(backend=flags.chosen_backend(given), noise=noise, **named)
 
 
 def _output(given: dict[str, Any]) -> dict[str, Any]:

@@ -14,6 +14,7 @@ from qverdict.noise.backends.protocol import Backend
 from qverdict.noise.backends.registry import make_backend
 from qverdict.noise.sampled.settings import Sampling
 from qverdict.regression import options
+from qverdict.regression.settings import BACKEND_OPTIONS
 
 Command = Callable[..., None]
 Flags = Callable[[Command], Command]
@@ -48,7 +49,7 @@ def switch(name: str, text: str) -> Flags:
 
 
 suite = together(
-    path("--suite", "A folder of circuit files, or a .py file with circuits().", required=True),
+    path("--suite", "A folder of circuit files, or a .py file with circuits()."),
     path("--snapshots", "The folder of snapshots.  [default: snapshots/ in the suite's folder]"),
     click.option("--only", metavar="NAME", multiple=True, help="Just this circuit. Repeatable."),
     click.option(
@@ -71,24 +72,46 @@ judging = together(
         options.DEFAULT_LOGIC_TOL,
         "The largest distance that counts as the same.",
     ),
-    switch("--global-phase", "In unitary mode, count the global phase too."),
+    switch("--global-phase/--no-global-phase", "In unitary mode, count the global phase too."),
     value(
         "--param-points",
         "N",
         options.DEFAULT_PARAM_POINTS,
         "At how many seeded values free parameters are checked.",
     ),
-    switch("--no-noise", "Skip the noise view."),
+    click.option("--noise/--no-noise", default=True, help="Run the noise view, or skip it."),
     value(
         "--noise-margin",
         "FRACTION",
         options.DEFAULT_NOISE_MARGIN,
         "The relative rise in error that is a regression.",
     ),
-    switch("--strict", "Exit 1 on NOISE_REGRESSION too."),
+    switch("--strict/--no-strict", "Exit 1 on NOISE_REGRESSION too."),
     timeout,
     value(
         "--memory", "SIZE", f"{DEFAULT_MEMORY // 2**30}G", "The memory allowed for each circuit."
+    ),
+)
+
+
+def _places(name: str, text: str) -> Flags:
+    def joined(_: click.Context, __: click.Parameter, typed: tuple[str, ...]) -> object:
+        return ",".join(typed) if typed else ()
+
+    return click.option(name, metavar="LIST", multiple=True, callback=joined, help=text)
+
+
+contract = together(
+    _places("--ancillas", "Qubits that start in zero, such as anc,q[4],7."),
+    _places("--qubit-map", "The edited circuit's qubit for each of the golden's: 0:2,2:0."),
+    _places("--ignore-qubits", "Qubits whose final state does not matter."),
+    _places("--ignore-bits", "Bits whose values do not matter."),
+    click.option(
+        "--observable",
+        "observables",
+        metavar="SUM",
+        multiple=True,
+        help="Compare only this expectation value, such as 'ZZI - 0.5*X0'. Repeatable.",
     ),
 )
 
@@ -107,7 +130,6 @@ backend = together(
         help="ionq: send native gates, so none is cancelled.",
     ),
 )
-BACKEND_OPTIONS = ("p1", "p2", "readout", "noise_model", "native")
 
 sampling = together(
     unset("--shots", "N", Sampling.shots, "Shots for each seed. Makes the local backend sample."),

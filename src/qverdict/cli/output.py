@@ -13,8 +13,9 @@ from typing import NoReturn, Protocol
 
 from qverdict.errors import QverdictError
 from qverdict.files import write_atomically
+from qverdict.plaintext import printable
 from qverdict.regression.run import NOT_DONE, Failure, Progress, Run
-from qverdict.regression.text import Line, printable
+from qverdict.regression.text import Line
 from qverdict.report.annotations import to_annotations
 from qverdict.report.console import ProgressLine, render, verdict_lines
 from qverdict.report.json import to_json

@@ -43,6 +43,7 @@ def check_against(
             remedy="For a Python suite, record snapshots and commit them.",
         )
     names, entries = read_suite(suite, only, entry=entry)
+    options.require_known(names)
     with folder_at(suite, ref) as old:
         found = read_folder(old.folder, entry=entry) if old.folder.is_dir() else []
         before = {e.name: e for e in found}

@@ -12,7 +12,7 @@ from tempfile import TemporaryDirectory
 
 from qverdict.errors import QverdictError
 from qverdict.interop.qsharp.project import source_folder
-from qverdict.regression.suite.folder import _includes
+from qverdict.regression.suite.folder import included_files
 
 _SOURCES = (".qasm", ".qasm2", ".qasm3", ".qs", "qsharp.json")
 _LINK, _SUBMODULE = "120000", "160000"
@@ -87,7 +87,7 @@ class _Copy:
         while pending:
             self._write(path for path in map(_real, pending) if self._is_file(path))
             seen |= pending
-            pending = {Path(name) for path in pending for name in _includes(str(path))} - seen
+            pending = {Path(name) for path in pending for name in included_files(str(path))} - seen
 
     def _is_file(self, path: Path) -> bool:
         return self._modes.get(path, _SUBMODULE) not in (_LINK, _SUBMODULE)

@@ -4,13 +4,17 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import replace
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from qverdict.budget import Budget, OutOfBudgetError
 from qverdict.circuit import Circuit
 from qverdict.equivalence import judge_logic
+from qverdict.equivalence.judge import out_of_time
 from qverdict.equivalence.result import Attempt, LogicResult
 from qverdict.errors import QverdictError
+from qverdict.interop import require_known_phase
+from qverdict.interrupt import Overdue, interrupted_at
 from qverdict.regression.findings import Findings
 from qverdict.regression.loading import CircuitLike, is_qsharp, load
 from qverdict.regression.noise_view import with_noise
@@ -36,6 +40,8 @@ def judge(
     budget: Budget,
     snapshot: Snapshot | None = None,
 ) -> Findings:
+    if options.logic.global_phase:
+        require_known_phase(golden, edited)
     warnings = (*golden.warnings, *edited.warnings)
     unchanged, point = golden.same_operations(edited), None
     if unchanged:
@@ -61,10 +67,19 @@ def judge_pair(
     budget = Budget.of(options.timeout, options.memory)
     if entry is not None and not (is_qsharp(golden) or is_qsharp(edited)):
         raise QverdictError("--entry is for Q# files, and neither of these is one")
-    before, after = load(golden, entry=entry), load(edited, entry=entry)
+    try:
+        with interrupted_at(budget):
+            before, after = load(golden, entry=entry), load(edited, entry=entry)
+    except Overdue:
+        return unread(Path(edited).stem if isinstance(edited, str | Path) else "edited", options)
     if options.sampling and not before.same_operations(after):
         announce_plan(announce, options, edited=1)
     return judge(after.name, before, after, options, budget)
+
+
+def unread(name: str, options: Options) -> Findings:
+    logic = out_of_time("reading the circuits")
+    return Findings(name=name, options=options, logic=logic, notes=logic.notes)
 
 
 def runs_needed(snapshot: Snapshot, edited: Circuit, options: Options) -> tuple[int, int]:

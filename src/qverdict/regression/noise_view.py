@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from qverdict.budget import Budget
 from qverdict.circuit import Circuit
+from qverdict.interrupt import Overdue, interrupted_at
 from qverdict.noise import LocalNoise, judge_noise, naive_test
 from qverdict.noise.backends.protocol import Backend, BackendError, UnsupportedCircuitError
 from qverdict.noise.sampled.settings import Baseline
@@ -36,11 +37,17 @@ def with_noise(
         findings = _sampled(findings, golden, edited, backend, snapshot, budget)
     if findings.unchanged or not isinstance(backend, LocalNoise):
         return findings
-    golden, edited = golden.bind(point), edited.bind(point)
-    if not (findings.noise or findings.failure):
-        noise = judge_noise(golden, edited, backend, margin=options.noise_margin, budget=budget)
-        findings = replace(findings, noise=noise).remarking(notes=noise.notes)
-    return replace(findings, naive=naive_test(golden, edited, backend, budget=budget))
+    try:
+        with interrupted_at(budget):
+            golden, edited = golden.bind(point), edited.bind(point)
+            if not (findings.noise or findings.failure):
+                margin = options.noise_margin
+                noise = judge_noise(golden, edited, backend, margin=margin, budget=budget)
+                findings = replace(findings, noise=noise).remarking(notes=noise.notes)
+            return replace(findings, naive=naive_test(golden, edited, backend, budget=budget))
+    except Overdue:
+        late = [] if findings.noise else ["The noise was not judged, because time ran out."]
+        return findings.remarking(warnings=late)
 
 
 def take_baseline(golden: Circuit, options: Options) -> tuple[Baseline | None, list[str]]:

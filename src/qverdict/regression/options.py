@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import math
 import re
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from numbers import Integral, Real
 
 from qverdict.budget import DEFAULT_MEMORY, DEFAULT_TIMEOUT
@@ -39,6 +39,25 @@ class Options:
     param_points: int
     timeout: float
     memory: int
+    circuits: Mapping[str, Options] = field(default_factory=dict)
+    """The circuits that have settings of their own in `settings_file`."""
+    settings_file: str | None = None
+
+    def of_circuit(self, name: str) -> Options:
+        own = self.circuits.get(name, self)
+        return replace(own, backend=self.backend, sampling=self.sampling, circuits={})
+
+    def require_known(self, names: Collection[str]) -> None:
+        """A misspelt name would silently leave its circuit under weaker settings."""
+        for name in self.circuits.keys() - set(names):
+            import difflib
+
+            near = difflib.get_close_matches(name, names, n=5, cutoff=0)
+            raise QverdictError(
+                f"there are settings for {name!r}, which is not a circuit of the suite",
+                file=self.settings_file,
+                remedy=f"The nearest names are: {', '.join(near)}.",
+            )
 
     def in_mode(self, equivalence: Equivalence) -> Options:
         phase = self.logic.global_phase and equivalence == Equivalence.UNITARY

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from qverdict.circuit.edit import Edit
 from qverdict.noise import NaiveResult, NoiseResult
 from qverdict.noise.result import Statistics
+from qverdict.plaintext import printable
 from qverdict.regression.findings import Findings
 from qverdict.regression.verdict import Verdict
 
@@ -52,13 +53,6 @@ def describe(findings: Findings, *, verbose: bool = False, accept: str | None = 
 
 def plain(lines: Iterable[Line]) -> str:
     return "\n".join(lead + rest for lead, rest in lines)
-
-
-def printable(text: str) -> str:
-    """Spell out whatever a terminal would act on or hide, as `\\x1b` for an escape."""
-    if text.isprintable():
-        return str(text)
-    return "".join(c if c.isprintable() else " " if c in "\t\xa0" else ascii(c)[1:-1] for c in text)
 
 
 def number(value: float) -> str:

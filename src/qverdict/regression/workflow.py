@@ -13,10 +13,11 @@ from typing import NamedTuple, TypeVar
 
 from qverdict.budget import Budget
 from qverdict.errors import QverdictError
+from qverdict.interrupt import Overdue, interrupted_at
 from qverdict.noise.backends.protocol import BackendError
 from qverdict.parallel import run_tasks
 from qverdict.regression.findings import Findings
-from qverdict.regression.judge import judge, runs_needed
+from qverdict.regression.judge import judge, runs_needed, unread
 from qverdict.regression.options import Options
 from qverdict.regression.plan import Announce, announce_plan
 from qverdict.regression.recording import measure_costs, take_snapshot
@@ -108,6 +109,7 @@ def check_suite(
     announce: Announce,
 ) -> Run:
     names, entries = read_suite(project.suite, only, entry=entry)
+    options.require_known(names)
     run = check_entries(
         entries, partial(_stored, project), options, jobs=jobs, progress=progress, announce=announce
     )
@@ -193,9 +195,14 @@ def _runs_needed(goldens: Goldens, options: Options, entry: Entry) -> tuple[int,
 
 
 def _check(goldens: Goldens, options: Options, entry: Entry) -> Findings:
+    options = options.of_circuit(entry.name)
     budget = Budget.of(options.timeout, options.memory)
-    circuit, mode = entry.read()
-    snapshot = goldens(entry.name)
+    try:
+        with interrupted_at(budget):
+            circuit, mode = entry.read()
+            snapshot = goldens(entry.name)
+    except Overdue:
+        return unread(entry.name, options)
     own = options.in_mode(mode) if mode and mode != options.logic.equivalence else options
     findings = judge(entry.name, snapshot.circuit, circuit, own, budget, snapshot)
     if findings.unchanged or own is options:

@@ -7,9 +7,10 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from qverdict.circuit.edit import Edit
+from qverdict.plaintext import printable
 from qverdict.regression.findings import Findings
 from qverdict.regression.run import Run
-from qverdict.regression.text import describe, plain, printable
+from qverdict.regression.text import describe, plain
 from qverdict.regression.verdict import Verdict
 from qverdict.report.summary import error_text
 

@@ -8,8 +8,9 @@ import time
 from contextlib import suppress
 from typing import TextIO
 
+from qverdict.plaintext import printable
 from qverdict.regression.run import Run
-from qverdict.regression.text import Line, describe, printable
+from qverdict.regression.text import Line, describe
 from qverdict.report.summary import COLUMNS, needs_detail, remarks, row, tally
 
 _STYLES = {

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+from qverdict.plaintext import printable
 from qverdict.regression.run import Run
-from qverdict.regression.text import describe, headline, plain, printable
+from qverdict.regression.text import describe, headline, plain
 from qverdict.regression.verdict import Verdict
 from qverdict.report.summary import error_text, needs_detail
 

@@ -6,7 +6,8 @@ import json
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 
-from qverdict.regression.text import place, printable
+from qverdict.plaintext import printable
+from qverdict.regression.text import place
 from qverdict.testing.mutation.results import Fate, Score, Tried, exit_status
 
 FORMAT = "qverdict-mutation"

@@ -11,9 +11,9 @@ from typing import TYPE_CHECKING
 
 from qverdict.errors import QverdictError
 from qverdict.extras import require
+from qverdict.plaintext import printable
 from qverdict.regression.findings import Findings
 from qverdict.regression.run import Run
-from qverdict.regression.text import printable
 from qverdict.regression.verdict import Verdict
 
 if TYPE_CHECKING:

@@ -9,7 +9,7 @@ from dataclasses import asdict
 from qverdict.circuit import Circuit
 from qverdict.circuit.lifetimes import Lifetimes
 from qverdict.circuit.resources import Resources
-from qverdict.regression.text import printable
+from qverdict.plaintext import printable
 
 _FINE, _FAILED, _INCONCLUSIVE = 0, 1, 3
 _MOST_SHOWN = 20

@@ -5,9 +5,10 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterator
 
+from qverdict.plaintext import printable
 from qverdict.regression.findings import Findings
 from qverdict.regression.run import Failure, Run
-from qverdict.regression.text import number, percent, place, printable
+from qverdict.regression.text import number, percent, place
 from qverdict.regression.verdict import Verdict
 
 COLUMNS = ("verdict", "circuit", "distance", "noise", "naive test", "look at")

@@ -63,7 +63,7 @@ class Finding:
 
     def text(self, *, expected: bool = True) -> str:
         """Return the finding in words. With `expected=False`, the right answer is withheld."""
-        from qverdict.regression.text import printable
+        from qverdict.plaintext import printable
 
         lines = [self.message if self.passed is not None else f"INCONCLUSIVE: {self.message}"]
         if place := self._place():

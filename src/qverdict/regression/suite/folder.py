@@ -76,7 +76,7 @@ def _included_parts(files: list[Path]) -> set[str]:
     pending = list(own)
     while pending:
         if (file := pending.pop()) not in includes:
-            includes[file] = _includes(file)
+            includes[file] = included_files(file)
             pending += includes[file]
     parts: set[str] = set()
     pending = list(own.difference(*includes.values()))
@@ -87,7 +87,7 @@ def _included_parts(files: list[Path]) -> set[str]:
     return parts
 
 
-def _includes(file: str) -> set[str]:
+def included_files(file: str) -> set[str]:
     """Return the files that this one includes. A fault in it is for the reader to report."""
     try:
         if not os.path.isfile(file) or os.path.getsize(file) > limits.MAX_FILE_BYTES:

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 from qverdict.network.plan import Plan, allowed
-from qverdict.regression.text import printable
+from qverdict.plaintext import printable
 
 _FORMAT = "qverdict-network-list"
 _VERSION = 1

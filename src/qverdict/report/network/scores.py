@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping
 from typing import TYPE_CHECKING
 
 from qverdict.network.scores import scores
-from qverdict.regression.text import printable
+from qverdict.plaintext import printable
 from qverdict.report.network.run import run_json, run_text
 
 if TYPE_CHECKING:

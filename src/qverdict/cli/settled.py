@@ -1,0 +1,48 @@
+"""The options of one command: its flags, over the project's settings, over the defaults."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import click
+
+from qverdict.cli import flags
+from qverdict.errors import QverdictError
+from qverdict.regression.options import Options, make_options
+from qverdict.regression.settings import OPTIONS, Settings, find_settings, overlaid
+
+
+def options_of(given: Mapping[str, Any]) -> Options:
+    """Flags have the names of the Python options."""
+    named = {key: given[key] for key in (*OPTIONS, "calibrate") if key in given}
+    return make_options(backend=flags.chosen_backend(given), **named)
+
+
+def with_settings(flagged: Mapping[str, Any]) -> tuple[dict[str, Any], Options]:
+    """Return the value of each flag of the running command, and the options that they make."""
+    source = click.get_current_context().get_parameter_source
+    typed = {
+        k: v for k, v in flagged.items() if source(k) == click.core.ParameterSource.COMMANDLINE
+    }
+    settings = find_settings(Path()).under(typed)
+    given = {key: settings.values.get(key, value) for key, value in flagged.items()}
+    if given["suite"] is None:
+        raise QverdictError(
+            "no suite was named",
+            remedy='Give --suite, or set suite under [tool.qverdict] in pyproject.toml.',
+        )
+    options = options_of(given)
+    own = {name: _of_circuit(name, given, options, settings) for name in settings.circuits}
+    return given, replace(options, circuits=own, settings_file=settings.file)
+
+
+def _of_circuit(name: str, given: Mapping[str, Any], run: Options, settings: Settings) -> Options:
+    merged = overlaid(given, settings.circuits[name])
+    try:
+        return make_options(backend=run.backend, **{k: merged[k] for k in OPTIONS if k in merged})
+    except QverdictError as error:
+        message = f"for the circuit {name!r}, {error.message}"
+        raise QverdictError(message, file=settings.file, remedy=error.remedy) from None
