@@ -15,6 +15,7 @@ EXTRAS = {
     "devices": ("qiskit_aer", "qiskit_ibm_runtime"),
     "ionq": ("qiskit_ionq",),
     "mcp": ("mcp",),
+    "network": ("greenlet",),
     "plot": ("matplotlib",),
     "qcec": ("mqt.qcec",),
     "qsharp": ("qdk",),

@@ -15,6 +15,7 @@ from qverdict.circuit.circuit import Circuit
 from qverdict.circuit.expr import bits_read
 from qverdict.circuit.gates import CONTROLLED
 from qverdict.circuit.joint import JOINT, as_joint
+from qverdict.circuit.lifetimes import is_mark
 from qverdict.circuit.op import Op
 
 _FREE = frozenset({"barrier", "delay", "store"})
@@ -95,6 +96,7 @@ def called_name(op: Op) -> str | None:
         not op.label
         or op.name not in ("call", "block")
         or (op.name == "block" and not op.blocks[0])
+        or is_mark(op)
     ):
         return None
     # Qiskit renames the inverse of `oracle` to `oracle_dg`.

@@ -10,6 +10,7 @@ from qverdict.budget import DEFAULT_TIMEOUT, Budget
 from qverdict.circuit import Layout
 from qverdict.circuit.circuit import walk
 from qverdict.errors import QverdictError
+from qverdict.interop import require_known_phase
 from qverdict.regression.loading import CircuitLike
 from qverdict.simulate.dense import BYTES_PER_AMPLITUDE
 from qverdict.simulate.finals import split_final_measurements
@@ -49,6 +50,8 @@ def check_same_operation(
     budget = budget_for(tolerance, timeout)
     program = Program(actual)
     target = _unitary(expected) if is_array(expected) else Program(expected)
+    if global_phase:
+        require_known_phase(*(p.circuit for p in (program, target) if isinstance(p, Program)))
     size = target.width if isinstance(target, Program) else len(target).bit_length() - 1
     if qubits is None and size > program.width:
         return program.too_narrow(size)

@@ -9,6 +9,7 @@ from typing import Any, Literal
 import numpy as np
 
 from qverdict.budget import DEFAULT_TIMEOUT, Budget
+from qverdict.interop import require_known_phase
 from qverdict.regression.loading import CircuitLike
 from qverdict.simulate.dense import BYTES_PER_AMPLITUDE
 from qverdict.testing import lanes
@@ -46,6 +47,8 @@ def check_oracle(
     """
     budget = budget_for(tolerance, timeout)
     program = Program(circuit)
+    if global_phase:
+        require_known_phase(program.circuit)
     oracle = Oracle(program, function, inputs, outputs, kind, borrowed)
     goal: TruthTable | Isometry
     if lanes.compiled(program.ops) is not None:

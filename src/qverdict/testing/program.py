@@ -45,6 +45,7 @@ class Program:
                 remedy="Bind them, and check each set of values that matters.",
             )
         self.width = circuit.num_qubits
+        self._renumbered = any(own != tuple(range(len(own))) for own in circuit.layout or ())
         self.ops = _without_layout(_flat(circuit), circuit)
 
     def pick(
@@ -65,7 +66,7 @@ class Program:
         return tuple(sorted(set(range(self.width)).difference(*groups)))
 
     def name(self, qubit: int) -> str:
-        if self.circuit.layout:
+        if self._renumbered:
             return f"qubit {qubit}"
         return element_name(self.circuit.qubit_registers, qubit)
 
@@ -98,7 +99,7 @@ class Program:
         if isinstance(qubits, str):
             start = 0
             for register in self.circuit.qubit_registers:
-                if register.name == qubits and not self.circuit.layout:
+                if register.name == qubits and not self._renumbered:
                     return list(range(start, start + register.size))
                 start += register.size
             raise QverdictError(f"{role} names the register {qubits!r}, which the circuit lacks")
@@ -106,7 +107,7 @@ class Program:
             return [q for item in qubits for q in self._numbers(item, role)]
         if hasattr(qubits, "__index__"):
             return [operator.index(qubits)]
-        if qubits in getattr(self._source, "qubits", ()) and not self.circuit.layout:
+        if qubits in getattr(self._source, "qubits", ()) and not self._renumbered:
             return [list(self._source.qubits).index(qubits)]
         raise QverdictError(
             f"{role} holds {qubits!r}, which is not a qubit of the circuit",
