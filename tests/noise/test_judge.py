@@ -16,7 +16,9 @@ from qverdict.circuit import Circuit, Expr, Op, Register
 from qverdict.errors import QverdictError
 from qverdict.interop import CORRECTION
 from qverdict.interop.qiskit import from_qiskit
-from qverdict.noise import LocalNoise, judge_noise, naive_test
+from qverdict.noise import LocalNoise
+from qverdict.noise.judge import judge_noise
+from qverdict.noise.naive import naive_test
 
 DEFAULT = LocalNoise()
 
@@ -254,6 +256,8 @@ import sys
 from qverdict.budget import Budget
 from qverdict.circuit import *
 from qverdict.noise import *
+from qverdict.noise.judge import judge_noise
+from qverdict.noise.naive import naive_test
 a, b = (Circuit({golden.qubit_registers}, (), {golden.ops} + extra) for extra in ((), {extra}))
 assert judge_noise(a, b, LocalNoise(), budget=Budget()).blame
 assert naive_test(a, b, LocalNoise(), budget=Budget())

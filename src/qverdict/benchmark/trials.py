@@ -12,7 +12,8 @@ from qverdict.benchmark.truth import Simulation
 from qverdict.budget import Budget
 from qverdict.circuit import Circuit, Op
 from qverdict.circuit.describe import statement
-from qverdict.noise import LocalNoise, naive_test
+from qverdict.noise import LocalNoise
+from qverdict.noise.naive import naive_test
 from qverdict.regression.api import compare
 from qverdict.regression.options import DEFAULT_LOGIC_TOL
 from qverdict.regression.run import Progress

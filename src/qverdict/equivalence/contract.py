@@ -9,8 +9,8 @@ from numbers import Integral
 from typing import NamedTuple
 
 from qverdict.circuit import Circuit, Register
+from qverdict.equivalence.layouts import layout_against
 from qverdict.equivalence.observables import Observable, parse_observables
-from qverdict.equivalence.side import layout_against
 from qverdict.errors import QverdictError
 
 Place = int | str

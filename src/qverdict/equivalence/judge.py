@@ -12,12 +12,12 @@ from qverdict.equivalence.blame import blame
 from qverdict.equivalence.contract import terms_of
 from qverdict.equivalence.decide import Decision
 from qverdict.equivalence.finding import Finding
+from qverdict.equivalence.layouts import layout_against
 from qverdict.equivalence.matching import renumbered
 from qverdict.equivalence.options import Equivalence, LogicOptions
 from qverdict.equivalence.plain_evidence import plain_evidence
 from qverdict.equivalence.result import Attempt, Blame, LogicResult, Witness
 from qverdict.equivalence.settle import Inquiry, Settled
-from qverdict.equivalence.side import layout_against
 from qverdict.equivalence.witness import witness
 from qverdict.interrupt import Overdue, interrupted_at
 

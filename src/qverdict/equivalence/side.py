@@ -5,12 +5,12 @@ from __future__ import annotations
 import math
 from collections import Counter
 from collections.abc import Collection, Hashable, Mapping, Sequence
-from dataclasses import replace
 
 from qverdict.budget import Budget
 from qverdict.circuit import Circuit, Expr, Layout, Op
 from qverdict.circuit.expr import substitute
 from qverdict.circuit.op import meaning
+from qverdict.equivalence.layouts import layout_against
 from qverdict.equivalence.residual import Residual
 from qverdict.equivalence.steps import Swap, steps_of
 from qverdict.simulate.dense import STATES
@@ -18,19 +18,6 @@ from qverdict.simulate.finals import split_final_measurements
 from qverdict.simulate.flatten import flatten
 from qverdict.simulate.fuse import Block
 from qverdict.simulate.matrices import Array
-
-
-def layout_against(circuit: Circuit, other: Circuit) -> Layout | None:
-    """Return None if the other is on the device's qubits too, and has only lost its layout."""
-    layout = circuit.layout
-    if not layout or other.layout:
-        return layout
-    physical = any(register.name == "$" for register in other.qubit_registers)
-    if len(layout.initial) < other.num_qubits and (
-        physical or other.num_qubits == circuit.num_qubits
-    ):
-        return None
-    return None if physical and replace(circuit, layout=None).same_operations(other) else layout
 
 
 class Side:

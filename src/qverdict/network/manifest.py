@@ -9,7 +9,7 @@ from typing import Any
 
 from qverdict.files import write_atomically
 from qverdict.network.api import API_VERSION
-from qverdict.network.trace.writer import PACKAGE_VERSION
+from qverdict.version import __version__
 
 NAME = "manifest.json"
 VERSION = 1
@@ -24,7 +24,7 @@ def write_manifest(folder: Path, format: str, **fields: Any) -> None:
     document = {
         "format": format,
         "version": VERSION,
-        "package_version": PACKAGE_VERSION,
+        "package_version": __version__,
         "api_version": API_VERSION,
         **fields,
     }

@@ -52,7 +52,7 @@ def normalise(text: str, file: str) -> str:
 
 
 def _decode(data: bytes, file: str) -> str:
-    encoding = _wide_encoding(data)
+    encoding = wide_encoding(data)
     try:
         return data.decode(encoding or "utf-8")
     except UnicodeDecodeError:
@@ -66,7 +66,7 @@ def _decode(data: bytes, file: str) -> str:
     return "".join(map(_decode_line, data.splitlines(keepends=True)))
 
 
-def _wide_encoding(data: bytes) -> str | None:
+def wide_encoding(data: bytes) -> str | None:
     for mark, encoding in _MARKS:
         if data.startswith(mark):
             return encoding

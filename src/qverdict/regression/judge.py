@@ -9,8 +9,7 @@ from typing import TYPE_CHECKING
 
 from qverdict.budget import Budget, OutOfBudgetError
 from qverdict.circuit import Circuit
-from qverdict.equivalence import judge_logic
-from qverdict.equivalence.judge import out_of_time
+from qverdict.equivalence.judge import judge_logic, out_of_time
 from qverdict.equivalence.result import Attempt, LogicResult
 from qverdict.errors import QverdictError
 from qverdict.interop import require_known_phase

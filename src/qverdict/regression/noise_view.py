@@ -8,8 +8,10 @@ from typing import TYPE_CHECKING
 from qverdict.budget import Budget
 from qverdict.circuit import Circuit
 from qverdict.interrupt import Overdue, interrupted_at
-from qverdict.noise import LocalNoise, judge_noise, naive_test
+from qverdict.noise import LocalNoise
 from qverdict.noise.backends.protocol import Backend, BackendError, UnsupportedCircuitError
+from qverdict.noise.judge import judge_noise
+from qverdict.noise.naive import naive_test
 from qverdict.noise.sampled.settings import Baseline
 from qverdict.regression.findings import Findings
 from qverdict.regression.options import Options

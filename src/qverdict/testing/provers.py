@@ -62,7 +62,7 @@ def _unconditioned(op: Op) -> Op:
 def _judge(
     golden: Circuit, edited: Circuit, mode: str, phase: bool, tolerance: float, budget: Budget
 ) -> Finding:
-    from qverdict.equivalence import judge_logic
+    from qverdict.equivalence.judge import judge_logic
     from qverdict.equivalence.options import Equivalence, LogicOptions
 
     options = LogicOptions(equivalence=Equivalence(mode), tolerance=tolerance, global_phase=phase)

@@ -9,7 +9,7 @@ from functools import partial
 from typing import Any
 
 from qverdict.errors import LimitError, QverdictError
-from qverdict.qasm.decoding import _wide_encoding
+from qverdict.qasm.decoding import wide_encoding
 
 MAX_LINE_CHARACTERS = 50_000_000
 
@@ -25,7 +25,7 @@ def read_objects(file: str) -> Iterator[tuple[int, str, dict[str, Any]]]:
             head = stream.peek(4096)
             if head.startswith(_PACKED):
                 raise QverdictError("this file is compressed", file=file, remedy="Unpack it first.")
-            encoding = _wide_encoding(head) or "utf-8"
+            encoding = wide_encoding(head) or "utf-8"
             # A bad byte becomes a lone surrogate, so that its line can be named.
             errors = "surrogateescape" if encoding == "utf-8" else "replace"
             with io.TextIOWrapper(stream, encoding, errors) as text:

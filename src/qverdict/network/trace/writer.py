@@ -12,11 +12,10 @@ import os
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from functools import lru_cache
-from importlib import import_module
 from pathlib import Path
 from typing import Any
 
-from qverdict.network.trace.draft import stream_atomically
+from qverdict.files import stream_atomically
 from qverdict.network.trace.events import (
     EXTENSION_VERSION,
     SCHEMA_VERSION,
@@ -25,9 +24,9 @@ from qverdict.network.trace.events import (
 )
 from qverdict.network.trace.fields import plain
 from qverdict.network.trace.sink import Sink, Terms
+from qverdict.version import __version__
 
 # Looked up by name: to the import contract, the top package is a layer above this one.
-PACKAGE_VERSION: str = import_module("qverdict").__version__
 _BATCH = 2048
 
 
@@ -76,7 +75,7 @@ class _Writer(Sink):
         ours = header._replace(
             schema_version=SCHEMA_VERSION,
             extension_version=EXTENSION_VERSION,
-            producer=f"qverdict {PACKAGE_VERSION}",
+            producer=f"qverdict {__version__}",
         )._asdict()
         t, config = ours.pop("t"), ours.pop("config")
         self._add(t, _members("run_header", **ours, config=config))
