@@ -26,7 +26,6 @@ from qverdict.network.trace.fields import plain
 from qverdict.network.trace.sink import Sink, Terms
 from qverdict.version import __version__
 
-# Looked up by name: to the import contract, the top package is a layer above this one.
 _BATCH = 2048
 
 
