@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import suppress
+from contextlib import contextmanager, suppress
+from contextvars import ContextVar
 from dataclasses import replace
 
 from qverdict.budget import Budget, OutOfBudgetError
@@ -27,6 +28,17 @@ _CAUSES = {
     Mistake.REVERSED_BIT_ORDER: "the bit order is reversed: number 0 is the rightmost character, "
     "and the least significant",
 }
+_WANTED = ContextVar("diagnosis", default=True)
+
+
+@contextmanager
+def undiagnosed() -> Iterator[None]:
+    """Skip the search for a cause, which is most of a failure's cost, if nobody will read it."""
+    token = _WANTED.set(False)
+    try:
+        yield
+    finally:
+        _WANTED.reset(token)
 
 
 def diagnose(
@@ -40,7 +52,7 @@ def diagnose(
     invertible: bool = False,
 ) -> Finding:
     """Sharpen a failure. Each of `orders` lists groups of qubits to try reversing together."""
-    if finding.passed is not False or finding.source:
+    if finding.passed is not False or finding.source or not _WANTED.get():
         return finding
     budget = budget.part(at_most=_SECONDS)
     vague = finding.mistake in _VAGUE

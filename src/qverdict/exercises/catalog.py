@@ -1,0 +1,92 @@
+"""A course: a folder of units, each a folder with a lesson and exercises."""
+
+from __future__ import annotations
+
+import os
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+from qverdict.errors import QverdictError
+from qverdict.exercises.exercise import Exercise, name_of, read_exercise
+from qverdict.qasm.decoding import read_text
+from qverdict.qasm.scope import did_you_mean
+
+BUILT_IN = Path(__file__).parent / "course"
+
+
+@dataclass(frozen=True)
+class Unit:
+    path: Path
+
+    @property
+    def id(self) -> str:
+        return name_of(self.path.absolute().name)
+
+    @property
+    def files(self) -> list[Path]:
+        return [path for path in _in_order(self.path) if path.suffix.lower() == ".toml"]
+
+    @property
+    def lesson(self) -> str:
+        path = self.path / "lesson.md"
+        return read_text(str(path)).strip() if path.exists() else ""
+
+    @property
+    def title(self) -> str:
+        heading = re.match(r"# +(.+)", self.lesson)
+        return heading[1] if heading else self.id
+
+    def exercises(self) -> list[Exercise]:
+        return [read_exercise(path) for path in self.files]
+
+
+class Course:
+    """The built-in course, or that in `folder`. A folder of exercises is a course of one unit."""
+
+    def __init__(self, folder: str | os.PathLike[str] | None = None) -> None:
+        self.path = BUILT_IN if folder is None else Path(folder)
+        if not self.path.is_dir():
+            raise QverdictError("no such folder", file=str(self.path), remedy="Check the path.")
+        units = [Unit(path) for path in _in_order(self.path) if path.is_dir()]
+        self.units = [unit for unit in (Unit(self.path), *units) if unit.files]
+        if not self.units:
+            raise QverdictError(
+                "the folder holds no exercises",
+                file=str(self.path),
+                remedy="A course has a folder for each unit, with a .toml file for each exercise.",
+            )
+
+    @property
+    def files(self) -> list[Path]:
+        return [path for unit in self.units for path in unit.files]
+
+    def exercises(self) -> list[Exercise]:
+        return [read_exercise(path) for path in self.files]
+
+    def unit(self, name: str) -> Unit | None:
+        return next((unit for unit in self.units if name in (unit.id, unit.path.name)), None)
+
+    def exercise(self, name: str) -> Exercise:
+        """Return the exercise with this id. It is never taken for a path."""
+        found = [path for path in self.files if name_of(path.stem) == name]
+        if len(found) > 1:
+            raise QverdictError(f"{found[0]} and {found[1]} have the same id", remedy="Rename one.")
+        if not found:
+            ids = [name_of(path.stem) for path in self.files]
+            raise QverdictError(
+                f"there is no exercise {name[:80]!r}",
+                remedy=did_you_mean(name[:80], ids) or "To see them all: qverdict kata list",
+            )
+        return read_exercise(found[0])
+
+
+def _in_order(folder: Path) -> list[Path]:
+    def key(path: Path) -> tuple[int, str]:
+        number = re.match(r"\d+", path.name)
+        return int(number[0]) if number else 10**9, path.name
+
+    try:
+        return sorted((path for path in folder.iterdir() if path.name[0] not in "._"), key=key)
+    except OSError as error:
+        raise QverdictError(f"cannot read the folder: {error.strerror}", file=str(folder)) from None

@@ -1,0 +1,130 @@
+"""OpenQASM text as a learner hands it in, read together with what the exercise supplies."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+from qverdict import qasm
+from qverdict.circuit import Circuit, Op
+from qverdict.circuit.circuit import walk
+from qverdict.errors import LimitError, QverdictError
+from qverdict.qasm.decoding import normalise
+from qverdict.qasm.library import BUILT_IN, LIBRARIES
+
+MAX_CHARACTERS = 200_000
+
+_FENCED = re.compile(r"^[ \t]*(```+|~~~+)([^`\n]*)\n(.*?)(?:[ \t]*\1[`~]*[ \t]*$|\Z)", re.M | re.S)
+_TYPOGRAPHY = str.maketrans("“”„‟«»‘’−–\xa0\u202f\u2009\u200b", '""""""\'\'--    ')
+_VERSION = re.compile(r"(?:\s|//[^\n]*|/\*.*?\*/)*+OPENQASM[^;]*;", re.S)
+_STANDARD = {name for gates in (*LIBRARIES.values(), *BUILT_IN.values()) for name in gates}
+
+
+def as_typed(text: str, file: str) -> str:
+    """Undo what chats and word processors do to a program. Lines keep their numbers."""
+    if len(text) > MAX_CHARACTERS:
+        raise LimitError(f"the submission is past the limit of {MAX_CHARACTERS:,} characters")
+    text = normalise(text, file).translate(_TYPOGRAPHY)
+    blocks = list(_FENCED.finditer(text))
+    if not blocks:
+        return text
+    programs = [b for b in blocks if "qasm" in b[2].lower() or "OPENQASM" in b[3]] or blocks
+    if len(programs) > 1:
+        raise QverdictError(
+            "there is more than one block of code",
+            line=text.count("\n", 0, programs[1].start()) + 1,
+            remedy="Hand in one program.",
+        )
+    return "\n" * text.count("\n", 0, programs[0].start(3)) + programs[0][3]
+
+
+def read_program(text: str, file: str, gates: Mapping[str, int], harness: str = "") -> Circuit:
+    """Read a program that may call `gates`, each on so many qubits. Those calls are empty.
+
+    No other file is read. The operations of the `harness` have no source.
+    """
+    own = _with_gates(text, file, gates)
+    if not harness:
+        return own
+    if own.ops or own.num_qubits or own.num_bits:
+        source = own.ops[0].source if own.ops else None
+        raise QverdictError(
+            "this exercise takes definitions only: the grader declares the qubits and calls them",
+            line=source and source.line,
+            remedy="Keep all of your code inside the definitions that the starter has.",
+        )
+    last = text.count("\n") + 1
+    try:
+        whole = _with_gates(f"{text}\n{harness}", file, gates)
+    except QverdictError as error:
+        if (error.line or 0) <= last:
+            raise
+        raise QverdictError(
+            f"the grader could not call your definitions: {error.message}",
+            remedy="Keep the names, arguments and results that the starter has.",
+        ) from None
+    ops = _unsourced(whole.ops, last, {})
+    for op in walk(ops):
+        if op.blocks and op.source is None and op.label in _STANDARD:
+            raise QverdictError(f"{op.label} is a standard gate, which the grader uses as it is")
+    return replace(whole, ops=ops, texts=own.texts)
+
+
+def read_fragment(
+    statements: str, where: str, declarations: str, gates: Mapping[str, int]
+) -> Circuit:
+    """Read statements from an exercise file. Feedback never quotes them: they have no source."""
+    text = f'OPENQASM 3.0; include "stdgates.inc"; {declarations}\n{statements}'
+    try:
+        circuit = _with_gates(text, where, gates)
+    except QverdictError as error:
+        error.line = error.line and error.line - 1
+        raise
+    return replace(circuit, ops=_unsourced(circuit.ops, 0, {}))
+
+
+def _with_gates(text: str, file: str, gates: Mapping[str, int]) -> Circuit:
+    if not gates:
+        return qasm.loads(text, file=file)
+    # The empty definitions share a line with the version, so that no line changes its number.
+    stubs = "".join(
+        f"gate {name} {', '.join(f'a{k}' for k in range(size))} {{}} "
+        for name, size in gates.items()
+    )
+    at = version.end() if (version := _VERSION.match(text)) else 0
+    try:
+        return qasm.loads(text[:at] + stubs + text[at:], file=file)
+    except QverdictError as error:
+        if error.text and stubs in error.text:
+            if error.column and error.column > error.text.index(stubs) + len(stubs):
+                error.column -= len(stubs)
+            error.text = error.text.replace(stubs, "")
+        for name in gates:
+            if error.message == f"'{name}' is already defined":
+                error.message = f"{name} is handed to you, so it cannot be defined here"
+                error.remedy = "Remove the definition, and call it like any other gate."
+        raise
+
+
+def _unsourced(ops: Sequence[Op], last: int, known: dict[int, tuple[Op, ...]]) -> tuple[Op, ...]:
+    if id(ops) not in known:
+        known[id(ops)] = tuple(
+            op._replace(
+                source=op.source if op.source and (op.source.line or 0) <= last else None,
+                blocks=tuple(_unsourced(body, last, known) for body in op.blocks),
+            )
+            for op in ops
+        )
+    return known[id(ops)]
+
+
+def learners_part(ops: Sequence[Op]) -> tuple[Op, ...]:
+    """Return the operations without those of the harness."""
+    kept = []
+    for op in ops:
+        if op.source is not None:
+            kept.append(op)
+        elif any(bodies := tuple(map(learners_part, op.blocks))):
+            kept.append(op._replace(blocks=bodies))
+    return tuple(kept)

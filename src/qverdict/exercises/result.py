@@ -1,0 +1,110 @@
+"""What the grader says of one submission."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, field
+from typing import Any, Literal
+
+from qverdict.errors import QverdictError
+from qverdict.regression.text import printable
+
+Kind = Literal["invalid", "limit", "result", "inconclusive"]
+
+_TITLES = {
+    "invalid": "Not a valid program",
+    "limit": "Broken limit",
+    "result": "Wrong result",
+    "inconclusive": "Not settled",
+}
+_LONGEST = 600
+
+
+@dataclass(frozen=True, kw_only=True)
+class Diagnostic:
+    kind: Kind
+    message: str
+    mistake: str | None = None
+    """A value of `qverdict.testing.Mistake`, or `invalid`."""
+    line: int | None = None
+    column: int | None = None
+    statement: str | None = None
+    counterexample: str | None = None
+    remedy: str | None = None
+
+    def __str__(self) -> str:
+        place = self.line and f"line {self.line}" + (f":{self.column}" if self.column else "")
+        details = (
+            "   ".join(filter(None, (place, self.statement))),
+            self.counterexample and f"Counterexample: {self.counterexample}",
+            self.remedy,
+        )
+        lines = [f"{_TITLES[self.kind]}: {self.message}", *(f"  {d}" for d in details if d)]
+        return "\n".join(map(printable, lines))
+
+
+@dataclass(frozen=True, kw_only=True)
+class Grade:
+    """It is true only if the submission passed."""
+
+    diagnostics: tuple[Diagnostic, ...] = ()
+    counts: Mapping[str, int] = field(default_factory=dict)
+    """Seeded shots, to show. They decide nothing, unless `proved` is false."""
+    method: str = "exact"
+    proved: bool = True
+
+    @property
+    def passed(self) -> bool:
+        return not self.diagnostics
+
+    @property
+    def verdict(self) -> str:
+        """PASS, INVALID, WRONG, OVER_LIMIT (and not shown to be wrong), or INCONCLUSIVE."""
+        kinds = {diagnostic.kind for diagnostic in self.diagnostics}
+        ranked = {"invalid": "INVALID", "result": "WRONG", "limit": "OVER_LIMIT"}
+        unsettled = "INCONCLUSIVE" if kinds else "PASS"
+        return next((word for kind, word in ranked.items() if kind in kinds), unsettled)
+
+    @property
+    def error(self) -> str | None:
+        """Why the submission could not be run to the end, if it could not."""
+        causes = [d.message for d in self.diagnostics if d.kind in ("invalid", "inconclusive")]
+        return "; ".join(causes) or None
+
+    def __bool__(self) -> bool:
+        return self.passed
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "passed": self.passed,
+            "counts": dict(self.counts),
+            "diagnostics": [asdict(diagnostic) for diagnostic in self.diagnostics],
+            "error": self.error,
+            "verdict": self.verdict,
+            "method": self.method,
+            "proved": self.proved and self.verdict != "INCONCLUSIVE",
+        }
+
+    def __str__(self) -> str:
+        ran = self.verdict not in ("INVALID", "INCONCLUSIVE")
+        head = f"{self.verdict}  ({printable(self.method)})" if ran else self.verdict
+        return "\n\n".join([head, *map(str, self.diagnostics)])
+
+
+def invalid(error: QverdictError) -> Grade:
+    start = max(0, (error.column or 1) - 60)
+    diagnostic = Diagnostic(
+        kind="invalid",
+        mistake="invalid",
+        message=error.message[:_LONGEST],
+        line=error.line,
+        column=error.column,
+        statement=error.text and error.text[start : start + 120].strip(),
+        remedy=error.remedy and error.remedy[:_LONGEST],
+    )
+    return Grade(diagnostics=(diagnostic,))
+
+
+def inconclusive(cause: object) -> Grade:
+    message = f"the submission was neither passed nor failed: grading {cause}"
+    return Grade(diagnostics=(Diagnostic(kind="inconclusive", message=message),), proved=False)
