@@ -13,6 +13,7 @@ from qverdict.network.api import Application
 from qverdict.network.files import read_source
 
 _MODULE = "__qverdict_protocol__"
+_CIRCUITS = (".qasm", ".qasm2", ".qasm3", ".qs")
 _SHAPE = 'Write: APPLICATION = Application(name="mine", roles={"alice": alice, "bob": bob})'
 
 
@@ -25,18 +26,31 @@ def load(source: Application | str | os.PathLike[str]) -> Iterator[Application]:
         from qverdict.network import protocols
 
         yield protocols.find(os.fspath(source))
+    elif os.fspath(source).lower().endswith(_CIRCUITS):
+        from qverdict.network.distributed import as_application
+
+        yield as_application(source)
     else:
-        file = os.fspath(source)
-        folder, no_bytecode = os.path.dirname(os.path.abspath(file)), sys.dont_write_bytecode
-        sys.path.insert(0, folder)
-        # Cached bytecode hides an edit that keeps a file's size and second.
-        sys.dont_write_bytecode = True
-        try:
-            yield _from_file(file)
-        finally:
-            sys.dont_write_bytecode = no_bytecode
-            with suppress(ValueError):
-                sys.path.remove(folder)
+        with users_module(os.fspath(source), _MODULE) as module:
+            yield _only_application(module, os.fspath(source))
+
+
+@contextmanager
+def users_module(file: str, name: str) -> Iterator[ModuleType]:
+    """Run a user's Python file afresh, with its folder on the import path."""
+    folder, no_bytecode = os.path.dirname(os.path.abspath(file)), sys.dont_write_bytecode
+    sys.path.insert(0, folder)
+    # Cached bytecode hides an edit that keeps a file's size and second.
+    sys.dont_write_bytecode = True
+    try:
+        module = sys.modules[name] = ModuleType(name)
+        module.__file__ = os.path.abspath(file)
+        exec(compile(read_source(file, "Python"), file, "exec", dont_inherit=True), vars(module))
+        yield module
+    finally:
+        sys.dont_write_bytecode = no_bytecode
+        with suppress(ValueError):
+            sys.path.remove(folder)
 
 
 def is_file(source: str | os.PathLike[str]) -> bool:
@@ -44,10 +58,7 @@ def is_file(source: str | os.PathLike[str]) -> bool:
     return not isinstance(source, str) or any(mark in source for mark in (".", "/", os.sep))
 
 
-def _from_file(file: str) -> Application:
-    module = sys.modules[_MODULE] = ModuleType(_MODULE)
-    module.__file__ = os.path.abspath(file)
-    exec(compile(read_source(file, "Python"), file, "exec", dont_inherit=True), vars(module))
+def _only_application(module: ModuleType, file: str) -> Application:
     if isinstance(named := getattr(module, "APPLICATION", None), Application):
         return named
     found = {id(value): value for value in vars(module).values() if isinstance(value, Application)}

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from numbers import Integral, Real
 from types import MappingProxyType
 from typing import Any
@@ -28,6 +28,9 @@ class Plan:
     baseline: float
     stream: str = ""
     """Keeps apart the random numbers of applications that share a network."""
+    tenant: str = ""
+    terms: Mapping[str, float] = field(default_factory=dict)
+    """Terms that replace those of every demand that it makes."""
 
 
 def make_plan(application: Application, given: Parameters, rounds: object = None) -> Plan:

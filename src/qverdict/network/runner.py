@@ -7,22 +7,22 @@ import traceback
 from collections.abc import Mapping
 from contextlib import ExitStack, closing
 from dataclasses import dataclass
-from numbers import Integral
 from typing import Any
 
 from qverdict.errors import QverdictError
-from qverdict.network.api import API_VERSION, Application, DeadlockError, Outcome, Parameters
+from qverdict.network.api import Application, DeadlockError, Outcome, Parameters
+from qverdict.network.arbitration import Source
+from qverdict.network.assembly import TopologySource, find_topology, link_overrides, set_up
 from qverdict.network.engine.network import Network
 from qverdict.network.engine.tenant import Tenant
 from qverdict.network.engine.whereabouts import protocol_frames
 from qverdict.network.loading import load
 from qverdict.network.metrics import Metrics, RunReport
-from qverdict.network.plan import Plan, make_plan
+from qverdict.network.plan import make_plan
 from qverdict.network.scores import scores
-from qverdict.network.topology import checked, own_topology
-from qverdict.network.trace import Header, Sink, Tee, write_trace
+from qverdict.network.topology import own_topology
+from qverdict.network.trace import Sink, Tee, write_trace
 
-MAX_SEED = 2**63 - 1
 _MOST_WAITS = 20
 
 StrPath = str | os.PathLike[str]
@@ -74,42 +74,40 @@ def run(
     buffer: int | None = None,
     coherence: float | None = None,
     pair_age: float | None = None,
-    topology: StrPath | Mapping[str, Any] | None = None,
+    topology: TopologySource | None = None,
+    memory: int | None = None,
+    purify: int | None = None,
+    backend: str = "reference",
+    arbitration: Source = "native",
     out: StrPath | None = None,
 ) -> Result:
     """Run an `Application`, a built-in protocol by name, or a .py file. `out` gets the trace.
 
     The default link has fidelity 0.95 ± 0.01. A fidelity that is given has no spread unless
     `fidelity_std` is given too: 1 is a perfect link, and 0.25 is pure noise. Link settings given
-    here hold for every link of a `topology`.
+    here hold for every link of a `topology`, which is a name such as "line5", a file or a dict.
+    `arbitration` is "native", "policy:NAME", "policy:FILE.py" or a subclass of `Policy`.
     """
-    if isinstance(seed, bool) or not isinstance(seed, Integral) or not 0 <= seed <= MAX_SEED:
-        raise QverdictError(f"seed must be a whole number from 0 to 2^63 - 1, not {seed!r:.60}")
-    link = {"fidelity": fidelity, "fidelity_std": fidelity_std, "latency": latency}
-    link |= {"loss": loss, "buffer": buffer}
-    given = {key: value for key, value in link.items() if value is not None}
+    settings = {"fidelity": fidelity, "fidelity_std": fidelity_std, "latency": latency}
+    settings |= {"loss": loss, "buffer": buffer, "coherence": coherence, "pair_age": pair_age}
+    settings |= {"memory": memory, "purify": purify}
     with ExitStack() as stack:
         plan = make_plan(stack.enter_context(load(application)), parameters or {}, rounds)
         if topology is None:
-            graph = own_topology(plan, given)
+            graph = own_topology(plan, link_overrides(settings))
         else:
-            from qverdict.network.topology_file import read_topology
-
-            graph = read_topology(topology, given)
+            graph = find_topology(topology, link_overrides(settings), tuple(plan.roles))
         nodes = graph.place(plan)
-        network = Network(
-            graph,
-            seed=int(seed),
-            coherence=None if coherence is None else checked("coherence", coherence),
-            pair_age=None if pair_age is None else checked("pair_age", pair_age),
+        setup = stack.enter_context(
+            set_up(graph, settings, seed=seed, backend=backend, arbitration=arbitration)
         )
-        config = _config(plan, network, nodes)
+        own = {"parameters": dict(plan.parameters), "baseline": plan.baseline, "roles": nodes}
+        header = setup.header(plan.application.name, own)
         metrics = Metrics()
         sink: Sink = metrics if out is None else Tee(metrics, stack.enter_context(write_trace(out)))
-        name = plan.application.name
-        sink.start(Header(name, "reference", "native", graph.name, int(seed), API_VERSION, config))
-        outcomes = _play(network, Tenant(network, plan, nodes, sink))
-        return Result(metrics.report(), outcomes, config)
+        sink.start(header)
+        outcomes = _play(setup.network, Tenant(setup.network, plan, nodes, sink))
+        return Result(metrics.report(), outcomes, header.config or {})
 
 
 def _play(network: Network, tenant: Tenant) -> dict[str, Outcome]:
@@ -127,15 +125,3 @@ def _play(network: Network, tenant: Tenant) -> dict[str, Outcome]:
             shown = [*waits[:_MOST_WAITS], *["..."] * (len(waits) > _MOST_WAITS)]
             raise DeadlockError("\n  ".join([f"deadlock at {clock.now:.6g} s:", *shown]))
     return tenant.finish()
-
-
-def _config(plan: Plan, network: Network, nodes: Mapping[str, str]) -> dict[str, Any]:
-    links = network.topology.links
-    return {
-        "parameters": dict(plan.parameters),
-        "baseline": plan.baseline,
-        "roles": dict(nodes),
-        "links": [{"ends": list(ends), **links[ends]._asdict()} for ends in sorted(links)],
-        "coherence": network.coherence,
-        "pair_age": network.pair_age,
-    }

@@ -2,20 +2,22 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from heapq import heappop, heappush
+from functools import cached_property
 from numbers import Real
 from typing import Any, NamedTuple
 
 from qverdict.errors import QverdictError
 from qverdict.network.api import NetworkError
+from qverdict.network.paths import Delays, Path, length, quickest
 from qverdict.network.plan import Plan
 from qverdict.network.wording import unknown
 
 _LONGEST = 1_000_000
 _MOST_BUFFERED = 100_000
+_MOST_MEMORY = 10_000_000
+_MOST_PURIFIED = 4
 _SECONDS = f"from 0 to {_LONGEST:,} seconds"
 _RANGES: dict[str, tuple[Callable[[Any], bool], str]] = {
     "fidelity": (lambda value: 0 <= value <= 1, "a number from 0 to 1"),
@@ -28,6 +30,14 @@ _RANGES: dict[str, tuple[Callable[[Any], bool], str]] = {
     ),
     "pair_age": (lambda value: 0 <= value <= _LONGEST, _SECONDS),
     "coherence": (lambda value: 0 < value <= 1e300, "a finite number of seconds above 0"),
+    "memory": (
+        lambda value: 1 <= value <= _MOST_MEMORY and value % 1 == 0,
+        f"a whole number from 1 to {_MOST_MEMORY:,}",
+    ),
+    "purify": (
+        lambda value: 0 <= value <= _MOST_PURIFIED and value % 1 == 0,
+        f"a whole number from 0 to {_MOST_PURIFIED}",
+    ),
 }
 
 
@@ -47,7 +57,7 @@ def checked(name: str, value: Any) -> Any:
     if isinstance(value, bool) or not isinstance(value, Real) or not holds(value):
         raise QverdictError(f"{name} must be {wanted}, not {value!r:.60}")
     number: Any = value
-    return int(number) if name == "buffer" else float(number) + 0.0
+    return int(number) if name in ("buffer", "memory", "purify") else float(number) + 0.0
 
 
 def link_settings(given: Mapping[str, Any]) -> LinkSettings:
@@ -67,6 +77,25 @@ class Topology:
     roles: Mapping[str, str] = field(default_factory=dict)
     """The node of each role that does not run on the node of its own name."""
     file: str | None = None
+    memory: Mapping[str, int] = field(default_factory=dict)
+    """How many qubits of undelivered pairs a node can hold. Other nodes have no limit."""
+    routed: bool = True
+    """False where the links are the application's own, and to need another is a slip."""
+
+    @cached_property
+    def delays(self) -> Delays:
+        delays: dict[str, dict[str, float]] = {}
+        for (a, b), link in self.links.items():
+            delays.setdefault(a, {})[b] = delays.setdefault(b, {})[a] = link.latency
+        return delays
+
+    @property
+    def nodes(self) -> list[str]:
+        return sorted(self.delays)
+
+    @cached_property
+    def _quickest(self) -> dict[tuple[str, str], Path | None]:
+        return {}
 
     def settings(self, a: str, b: str) -> LinkSettings:
         if (found := self.links.get((min(a, b), max(a, b)))) is None:
@@ -76,25 +105,29 @@ class Topology:
             )
         return found
 
+    def quickest(self, a: str, b: str) -> Path:
+        """Return the same path in either direction."""
+        if (ends := (min(a, b), max(a, b))) not in self._quickest:
+            self._quickest[ends] = quickest(self.delays, ends[:1], ends[1])
+        if (path := self._quickest[ends]) is None:
+            raise NetworkError(f"there is no path from {a} to {b} in the topology {self.name}")
+        return path if path[0] == a else path[::-1]
+
+    def path(self, a: str, b: str) -> Path:
+        """Return the usual way for pairs and sent qubits: the direct link, or the quickest path."""
+        if self.routed and (min(a, b), max(a, b)) not in self.links:
+            return self.quickest(a, b)
+        self.settings(a, b)
+        return a, b
+
     def delay(self, a: str, b: str) -> float:
         """Return a message's time over the direct link, or else over the quickest path."""
         if direct := self.links.get((min(a, b), max(a, b))):
             return direct.latency
-        neighbours = defaultdict(list)
-        for (u, v), link in self.links.items():
-            neighbours[u].append((v, link.latency))
-            neighbours[v].append((u, link.latency))
-        frontier = [(0.0, a)]
-        while frontier:
-            time, node = heappop(frontier)
-            if node == b:
-                return time
-            for neighbour, latency in neighbours.pop(node, ()):
-                heappush(frontier, (time + latency, neighbour))
-        raise NetworkError(f"there is no path from {a} to {b} in the topology {self.name}")
+        return length(self.delays, self.quickest(a, b))
 
     def place(self, plan: Plan) -> dict[str, str]:
-        """Return each role's node, having checked that the links which it needs are there."""
+        """Return each role's node, having checked that it can reach its peers."""
         name = plan.application.name
         nodes = {role: self.roles.get(role, role) for role in plan.roles}
         taken: dict[str, str] = {}
@@ -103,15 +136,17 @@ class Topology:
                 raise QverdictError(f"{taken[node]} and {role} are both on {node}", file=self.file)
         for a, b in plan.links:
             u, v = nodes[a], nodes[b]
-            if (min(u, v), max(u, v)) not in self.links:
-                known = sorted({node for ends in self.links for node in ends})
+            try:
+                self.path(u, v)
+            except NetworkError:
+                known = self.nodes
                 absent = [unknown("node", node, known) for node in (u, v) if node not in known]
                 raise QverdictError(
-                    f"{name} needs a link between {u} and {v}, which the topology lacks"
+                    f"{name} needs a link or a path between {u} and {v}, which the topology lacks"
                     + (f" ({absent[0]})" if absent else ""),
                     file=self.file,
-                    remedy=f"Add it, or say under roles which linked nodes {a} and {b} run on.",
-                )
+                    remedy=f"Add one, or say under roles which nodes {a} and {b} run on.",
+                ) from None
         return nodes
 
 
@@ -120,4 +155,5 @@ def own_topology(plan: Plan, settings: Mapping[str, Any]) -> Topology:
     links = dict.fromkeys(((min(ends), max(ends)) for ends in plan.links), link_settings(settings))
     size = len(plan.roles)
     star = len(links) == size - 1 and any(all(r in ends for ends in links) for r in plan.roles)
-    return Topology(f"{'graph' if not star else 'line' if size < 3 else 'star'}{size}", links)
+    kind = "graph" if not star else "line" if size < 3 else "star"
+    return Topology(f"{kind}{size}", links, routed=False)

@@ -13,11 +13,11 @@ from typing import Any
 
 from qverdict.errors import QverdictError
 from qverdict.network.files import read_source
-from qverdict.network.topology import LinkSettings, Topology, link_settings
+from qverdict.network.topology import LinkSettings, Topology, checked, link_settings
 from qverdict.network.wording import unknown
 
 VERSION = 1
-_KEYS = ("version", "name", "defaults", "links", "roles")
+_KEYS = ("version", "name", "defaults", "links", "roles", "memory")
 _SHAPE = 'In TOML, each link is a line [[links]] and then a line ends = ["alice", "bob"].'
 
 
@@ -91,10 +91,16 @@ def _topology(document: Any, overrides: Mapping[str, Any], file: str | None) -> 
     for role, node in roles.items():
         if node not in nodes:
             raise QverdictError(f"role {role}: {unknown('node', node, nodes)}")
+    memory = {}
+    for node, size in _table("memory", document.get("memory", {})).items():
+        if node not in nodes:
+            raise QverdictError(f"memory: {unknown('node', node, nodes)}")
+        with _within(f"node {node}"):
+            memory[node] = checked("memory", size)
     name = document.get("name") or (Path(file).stem if file else "custom")
     if not isinstance(name, str):
         raise QverdictError(f"the name must be text, not {name!r:.60}")
-    return Topology(name, links, roles, file)
+    return Topology(name, links, roles, file, memory)
 
 
 def _overridden(settings: dict[str, Any], overrides: Mapping[str, Any]) -> dict[str, Any]:

@@ -37,16 +37,33 @@ def _number(name: str, metavar: str, text: str) -> flags.Flags:
 @flags.unset("--buffer", "N", 0, "How many pairs each link makes ahead of demand.")
 @_number("--coherence", "SECONDS", "How fast held qubits decay.  [default: they do not]")
 @_number("--pair-age", "SECONDS", "Hand every pair over at this age, in place of its real one.")
-@flags.path("--topology", "Nodes and links, in TOML or JSON. Flags override its settings.")
+@click.option(
+    "--topology",
+    metavar="NAME|FILE",
+    help="lineN, starN, gridRxC, or a TOML or JSON file. Flags override its settings.",
+)
+@click.option("--memory", metavar="N", type=int, help="Qubits a node can hold for unmet requests.")
+@flags.unset("--purify", "N", 0, "Rounds of purification on each link.")
+@click.option(
+    "--backend", metavar="NAME", default="reference", show_default=True, help="What supplies pairs."
+)
+@click.option(
+    "--arbitration",
+    metavar="NAME",
+    default="native",
+    show_default=True,
+    help="Or policy:fifo, policy:fidelity_first, policy:edf, policy:weighted_fair, policy:FILE.py.",
+)
 @flags.path("--out", "Write the trace, as JSON Lines.")
 @flags.path("--json", "Write a JSON report; - prints it and nothing else.")
 def run(
     app: str, seed: int, seeds: int | None, settings: Sequence[str], json: Path | None, **given: Any
 ) -> None:
-    """Run APP: a protocol that `net list` names, or your own .py file."""
+    """Run APP: a protocol that `net list` names, your own .py file, or a circuit file."""
     with guarded():
         require("network", "net run", "greenlet")
-        _check_paths([Path(app) if "." in app else None, given["topology"]], given["out"], json)
+        named = (app, given["topology"], given["arbitration"].removeprefix("policy:"))
+        _check_paths([Path(name) for name in named if name], given["out"], json)
         options = given | {"parameters": _parameters(settings)}
         deliver_text(lambda: _job(app, seed, seeds, options), json)
 

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from functools import cached_property
-from math import inf
+from itertools import pairwise
+from math import inf, prod
 from random import Random
 
 from qverdict.network import api
@@ -13,8 +14,9 @@ from qverdict.network.engine.channels import Channel, ClassicalSocket
 from qverdict.network.engine.network import Network
 from qverdict.network.engine.pairs import EPRSocket
 from qverdict.network.engine.qubits import Memory, Qubit, transmit
+from qverdict.network.engine.werner import chained
 from qverdict.network.plan import Plan
-from qverdict.network.topology import LinkSettings
+from qverdict.network.topology import LinkSettings, Topology
 from qverdict.network.wording import unknown
 
 
@@ -31,7 +33,7 @@ class Host:
         self.process = network.clock.start(lambda: self._play(plan.roles[role]))
         self._network = network
         self._clock = network.clock
-        self._stream = plan.stream
+        self._plan = plan
         self._memory = memory
         self._hosts = hosts
         self._epr: dict[str, EPRSocket] = {}
@@ -41,11 +43,11 @@ class Host:
 
     @cached_property
     def random(self) -> Random:
-        return self._network.random("role", self._stream, self.role)
+        return self._network.random("role", self._plan.stream, self.role)
 
     @cached_property
     def shared_random(self) -> Random:
-        return self._network.random("shared", self._stream)
+        return self._network.random("shared", self._plan.stream)
 
     def now(self) -> float:
         return self._clock.now
@@ -63,8 +65,8 @@ class Host:
     def epr_socket(self, peer: str) -> EPRSocket:
         if peer not in self._epr:
             other = self._peer(peer)
-            mine = EPRSocket(self._network, self.process, self._memory, self.role)
-            theirs = EPRSocket(self._network, other.process, other._memory, peer)
+            mine = EPRSocket(self._network, self.process, self._memory, self.role, self._plan)
+            theirs = EPRSocket(self._network, other.process, other._memory, peer, self._plan)
             mine.connect(theirs)
             theirs.connect(mine)
             self._epr[peer], other._epr[self.role] = mine, theirs
@@ -95,7 +97,7 @@ class Host:
         return self._incoming[peer].get()
 
     def _open(self, to: Host) -> None:
-        link = self._network.topology.settings(self.node, to.node)
+        link = _end_to_end(self._network.topology, self.node, to.node)
         awaited = f"a qubit from {self.role}"
         channel = Channel[Qubit | None](self._clock, link.latency, to.process, awaited)
         self._outgoing[to.role] = channel, to._memory, link
@@ -115,3 +117,15 @@ class Host:
         except Exception as error:
             error.add_note(f"in role {self.role}, at {self._clock.now:.6g} s of simulated time")
             raise
+
+
+def _end_to_end(topology: Topology, a: str, b: str) -> LinkSettings:
+    """Return the one link that does to a sent qubit what its whole path does."""
+    links = [topology.settings(*ends) for ends in pairwise(topology.path(a, b))]
+    if len(links) == 1:
+        return links[0]
+    return LinkSettings(
+        latency=topology.delay(a, b),
+        fidelity=chained(link.fidelity for link in links),
+        loss=1 - prod(1 - link.loss for link in links),
+    )

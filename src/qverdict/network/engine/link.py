@@ -3,45 +3,33 @@
 from __future__ import annotations
 
 from collections import deque
-from collections.abc import Callable
-from dataclasses import dataclass
 
-from qverdict.network.api import Demand
 from qverdict.network.engine.clock import Clock
-from qverdict.network.engine.supply import Supply
-
-Pair = tuple[float, float]
-"""When it was made, and its fidelity then. It has no quantum state until it is handed over."""
-
-
-@dataclass(slots=True, eq=False)
-class Request:
-    """What both ends have asked for."""
-
-    id: int
-    n: int
-    demand: Demand
-    asked: float
-    """When the first end asked."""
-    pairs: list[Pair]
-    deliver: Callable[[Request], None]
-    """Called once it has all its pairs."""
+from qverdict.network.engine.queues import Pair, Queue, Request
+from qverdict.network.policy import Policy
+from qverdict.network.supplies import Supply
 
 
-class Link:
+class Link(Queue):
     """Works on one pair at a time, for as long as a request waits or the stock has room."""
 
-    def __init__(self, clock: Clock, supply: Supply, buffer: int) -> None:
-        self._clock = clock
+    def __init__(
+        self,
+        clock: Clock,
+        nodes: tuple[str, str],
+        policy: Policy | None,
+        supply: Supply,
+        buffer: int,
+    ) -> None:
+        super().__init__(clock, nodes, policy)
         self._supply = supply
         self._buffer = buffer
-        self._queue: deque[Request] = deque()
         self._stock: deque[Pair] = deque()
         self._busy = False
         self._serve()
 
     def submit(self, request: Request) -> None:
-        self._queue.append(request)
+        self.requests.append(request)
         self._serve()
 
     def _made(self, fidelity: float) -> None:
@@ -50,13 +38,17 @@ class Link:
         self._serve()
 
     def _serve(self) -> None:
-        """Give the oldest pair to the oldest request, while there are both."""
-        queue, stock = self._queue, self._stock
+        """Give the oldest pair to the first request, while there are both."""
+        queue, stock, policy = self.requests, self._stock, self._policy
         while stock and queue:
-            request = queue[0]
+            if policy is None:
+                request = queue[0]
+            else:
+                request = self._first(policy)
+                policy.served(request.whole or request, self, 1)
             request.pairs.append(stock.popleft())
             if len(request.pairs) == request.n:
-                queue.popleft()
+                queue.remove(request)
                 request.deliver(request)
         if not self._busy and (queue or len(stock) < self._buffer):
             self._busy = True

@@ -1,37 +1,115 @@
-"""What all applications in a run share: the clock, the links and the numbering of requests."""
+"""What all applications in a run share: the clock, the links, the memories and the policy."""
 
 from __future__ import annotations
 
-from itertools import count
+from collections.abc import Callable, Sequence
+from functools import cached_property
+from itertools import count, pairwise
 from random import Random
 
+from qverdict.network.api import NetworkError
 from qverdict.network.engine.clock import Clock
 from qverdict.network.engine.link import Link
-from qverdict.network.engine.supply import ReferenceSupply
-from qverdict.network.topology import Topology
+from qverdict.network.engine.queues import Request
+from qverdict.network.engine.repeaters import Equipment, Job, Route
+from qverdict.network.engine.store import Store
+from qverdict.network.paths import Path, several_quickest
+from qverdict.network.policy import Policy
+from qverdict.network.supplies import Backend, SuppliedLink
+from qverdict.network.topology import LinkSettings, Topology
 
 
 class Network:
+    """It is also what a policy sees as a `policy.Network`."""
+
     def __init__(
-        self, topology: Topology, *, seed: int, coherence: float | None, pair_age: float | None
+        self,
+        topology: Topology,
+        backend: Backend,
+        policy: Policy | None,
+        *,
+        seed: int,
+        coherence: float | None,
+        pair_age: float | None,
+        purify: int,
     ) -> None:
         self.topology = topology
         self.seed = seed
         self.coherence = coherence
         self.pair_age = pair_age
+        self.purify = purify
         self.clock = Clock()
         self.request_ids = count()
-        self._links = {
-            ends: Link(
-                self.clock, ReferenceSupply(settings, self.random("link", *ends)), settings.buffer
-            )
-            for ends, settings in topology.links.items()
-        }
+        self._backend = backend
+        self._policy = policy
+        self._router = policy if policy and type(policy).route is not Policy.route else None
+        self._routes: dict[Path, Route] = {}
+        self._paths: dict[tuple[str, str, int], Sequence[Path]] = {}
+        self._links: dict[tuple[str, str], Link] = {}
+        for ends, settings in topology.links.items():
+            if settings.buffer:  # the others wait to be used, since a supply can be dear to start
+                self._link(*ends)
+
+    @property
+    def now(self) -> float:
+        return self.clock.now
 
     def random(self, *purpose: str) -> Random:
         """Return a stream of its own for each purpose, so that no draw moves another's."""
         return Random(ascii((self.seed, *purpose)))
 
-    def link(self, a: str, b: str) -> Link:
-        self.topology.settings(a, b)
-        return self._links[min(a, b), max(a, b)]
+    def paths(self, a: str, b: str, k: int = 4) -> Sequence[Path]:
+        if (a, b, k) not in self._paths:
+            first = self.topology.quickest(a, b)
+            self._paths[a, b, k] = tuple(several_quickest(self.topology.delays, first, k))
+        return self._paths[a, b, k]
+
+    def settings(self, a: str, b: str) -> LinkSettings:
+        return self.topology.settings(a, b)
+
+    def waiting(self, a: str, b: str) -> int:
+        return len(self._link(a, b).requests)
+
+    def entrance(self, a: str, b: str) -> Callable[[Request], None]:
+        """Return where to submit requests for pairs between two nodes."""
+        direct = len(self.topology.path(a, b)) == 2
+        if direct and not (self.purify or self._router or self.topology.memory):
+            return self._link(a, b).submit
+        return self._dispatch
+
+    def _dispatch(self, request: Request) -> None:
+        chosen = self._router.route(request, self) if self._router else None
+        if chosen is None:
+            path = self.topology.path(request.src, request.dst)
+        else:
+            path = _checked_path(chosen, request)
+        if path not in self._routes:
+            links = [self._link(*ends) for ends in pairwise(path)]
+            delays = [self.settings(*ends).latency for ends in pairwise(path)]
+            self._routes[path] = Route(path, links, delays)
+        Job(self._equipment, self._routes[path], request).start()
+
+    @cached_property
+    def _equipment(self) -> Equipment:
+        sizes, clock = self.topology.memory, self.clock
+        stores = {node: Store(clock, node, self._policy, size) for node, size in sizes.items()}
+        return Equipment(clock, stores, self.coherence, self.purify, self.random("purify").random)
+
+    def _link(self, a: str, b: str) -> Link:
+        if (ends := (min(a, b), max(a, b))) not in self._links:
+            settings = self.settings(a, b)
+            random = self.random("link", *ends)
+            supply = self._backend(SuppliedLink(ends, settings, self.seed, random))
+            self._links[ends] = Link(self.clock, ends, self._policy, supply, settings.buffer)
+        return self._links[ends]
+
+
+def _checked_path(chosen: object, request: Request) -> Path:
+    path = tuple(chosen) if isinstance(chosen, list | tuple) else ()
+    named = all(isinstance(node, str) for node in path) and len(set(path)) == len(path)
+    if not (path and named and (path[0], path[-1]) == (request.src, request.dst)):
+        raise NetworkError(
+            f"a policy's route must return the nodes from {request.src} to {request.dst}, "
+            f"each once, not {chosen!r:.100}"
+        )
+    return path

@@ -2,15 +2,17 @@
 
 from __future__ import annotations
 
-from math import exp
+from dataclasses import replace
 from operator import index
 
 from qverdict.errors import LimitError
 from qverdict.network.api import Demand, NetworkError
 from qverdict.network.engine.clock import Process
-from qverdict.network.engine.link import Request
 from qverdict.network.engine.network import Network
 from qverdict.network.engine.qubits import Half, MeasuredHalf, Memory, werner_pair
+from qverdict.network.engine.queues import Request
+from qverdict.network.engine.werner import decayed
+from qverdict.network.plan import Plan
 from qverdict.network.trace.events import ViolationKind
 
 MAX_PAIRS = 1_000_000
@@ -23,12 +25,16 @@ class EPRSocket:
 
     other: EPRSocket
 
-    def __init__(self, network: Network, process: Process, memory: Memory, role: str) -> None:
+    def __init__(
+        self, network: Network, process: Process, memory: Memory, role: str, plan: Plan
+    ) -> None:
         self._network = network
         self._clock = network.clock
         self._process = process
         self._memory = memory
         self._role = role
+        self._tenant = plan.tenant
+        self._terms = plan.terms
         self._asked: float | None = None
         """When this end asked, until the other does too."""
         self._n = 0
@@ -36,7 +42,7 @@ class EPRSocket:
 
     def connect(self, other: EPRSocket) -> None:
         self.other = other
-        self._link = self._network.link(self._memory.node, other._memory.node)
+        self._submit = self._network.entrance(self._memory.node, other._memory.node)
         self._waiting = f"{other._role} to ask for pairs too"
 
     def pair(self, demand: Demand = _ANY) -> Half:
@@ -66,11 +72,14 @@ class EPRSocket:
             first._asked = None
             if demand is not first._demand:
                 demand = _stricter(first._demand, demand)
+            if self._terms:
+                demand = replace(demand, **self._terms)
             number, memory = next(self._network.request_ids), self._memory
-            memory.sink.requested(
-                self._clock.now, number, first._memory.node, memory.node, n, demand
+            src, dst = first._memory.node, memory.node
+            memory.sink.requested(self._clock.now, number, src, dst, n, demand)
+            self._submit(
+                Request(number, n, demand, asked, self._tenant, src, dst, [], first._deliver)
             )
-            self._link.submit(Request(number, n, demand, asked, [], first._deliver))
         halves: list[Half] = self._process.wait(self._waiting)
         return halves
 
@@ -86,8 +95,8 @@ class EPRSocket:
         for made, fidelity in request.pairs:
             age = now - made if fixed_age is None else fixed_age
             if age and memory.coherence:  # both halves have been waiting
-                fidelity = 0.25 + (fidelity - 0.25) * exp(-2 * age / memory.coherence)
-            sink.delivered(now, request.id, fidelity, latency, age)
+                fidelity = decayed(fidelity, 2 * age, memory.coherence)
+            sink.delivered(now, request.id, fidelity, latency, age, request.route)
             broken: tuple[ViolationKind, ...] = ()
             if fidelity < demand.min_fidelity:
                 broken += ("fidelity",)

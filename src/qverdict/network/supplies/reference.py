@@ -1,17 +1,11 @@
-"""Where a link's pairs come from."""
+"""The engine's own supply of pairs."""
 
 from __future__ import annotations
 
 from math import log
 from random import Random
-from typing import Protocol
 
 from qverdict.network.topology import LinkSettings
-
-
-class Supply(Protocol):
-    def next_pair(self) -> tuple[float, float]:
-        """Return how long the link works on its next pair, and that pair's fidelity."""
 
 
 class ReferenceSupply:

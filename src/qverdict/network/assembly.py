@@ -1,0 +1,99 @@
+"""From a run's options to its network. One application and many tenants both start here."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from numbers import Integral
+from typing import Any
+
+from qverdict.errors import QverdictError
+from qverdict.network import supplies
+from qverdict.network.api import API_VERSION
+from qverdict.network.arbitration import Source, load_arbitration
+from qverdict.network.engine.network import Network
+from qverdict.network.shapes import FORMS, is_shape, shape
+from qverdict.network.topology import LinkSettings, Topology, checked
+from qverdict.network.trace import Header
+
+MAX_SEED = 2**63 - 1
+SETTINGS = (*LinkSettings._fields, "coherence", "pair_age", "memory", "purify")
+
+TopologySource = str | os.PathLike[str] | Mapping[str, Any]
+
+
+@dataclass(frozen=True)
+class Setup:
+    network: Network
+    backend: str
+    arbitration: str
+
+    def header(self, app: str, config: Mapping[str, Any]) -> Header:
+        """`config` says what runs on the network; the network's own settings are added."""
+        network, graph = self.network, self.network.topology
+        links = [
+            {"ends": list(ends), **graph.links[ends]._asdict()} for ends in sorted(graph.links)
+        ]
+        config = {
+            **config,
+            "links": links,
+            "coherence": network.coherence,
+            "pair_age": network.pair_age,
+        }
+        if graph.memory:
+            config["memory"] = dict(graph.memory)
+        if network.purify:
+            config["purify"] = network.purify
+        return Header(
+            app, self.backend, self.arbitration, graph.name, network.seed, API_VERSION, config
+        )
+
+
+def checked_seed(seed: object) -> int:
+    if isinstance(seed, bool) or not isinstance(seed, Integral) or not 0 <= int(seed) <= MAX_SEED:
+        raise QverdictError(f"seed must be a whole number from 0 to 2^63 - 1, not {seed!r:.60}")
+    return int(seed)
+
+
+def link_overrides(settings: Mapping[str, Any]) -> dict[str, Any]:
+    return {key: settings[key] for key in LinkSettings._fields if settings.get(key) is not None}
+
+
+def find_topology(
+    source: TopologySource, overrides: Mapping[str, Any], roles: Sequence[str] = ()
+) -> Topology:
+    """A name such as line5 is never a file's: write ./line5 for that."""
+    if isinstance(source, str) and is_shape(source):
+        return shape(source, overrides, roles)
+    if isinstance(source, str) and (source.isalnum() or not source) and not os.path.exists(source):
+        raise QverdictError(
+            f"there is no topology {source!r:.60}, and no such file",
+            remedy=f"The named ones are {FORMS}.",
+        )
+    from qverdict.network.topology_file import read_topology
+
+    return read_topology(source, overrides)
+
+
+@contextmanager
+def set_up(
+    graph: Topology, settings: Mapping[str, Any], *, seed: int, backend: str, arbitration: Source
+) -> Iterator[Setup]:
+    """`settings` are those of `SETTINGS`; the ones for links are in the graph already."""
+    given = {key: checked(key, value) for key, value in settings.items() if value is not None}
+    if "memory" in given:
+        graph = replace(graph, memory=dict.fromkeys(graph.nodes, given["memory"]))
+    supply = supplies.find(backend)
+    with load_arbitration(arbitration) as (name, policy):
+        network = Network(
+            graph,
+            supply,
+            policy() if policy else None,
+            seed=checked_seed(seed),
+            coherence=given.get("coherence"),
+            pair_age=given.get("pair_age"),
+            purify=given.get("purify", 0),
+        )
+        yield Setup(network, backend, name)

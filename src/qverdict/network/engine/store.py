@@ -1,0 +1,43 @@
+"""A node's finite memory for pairs that are not yet handed over."""
+
+from __future__ import annotations
+
+from qverdict.network.api import NetworkError
+from qverdict.network.engine.clock import Clock
+from qverdict.network.engine.queues import Queue, Request
+from qverdict.network.policy import Policy
+
+
+class Store(Queue):
+    """A claim is for `n` places. One that does not fit yet is not overtaken, or it could starve."""
+
+    def __init__(self, clock: Clock, node: str, policy: Policy | None, size: int) -> None:
+        super().__init__(clock, (node,), policy)
+        self._size = self._free = size
+
+    def submit(self, claim: Request) -> None:
+        if claim.n > self._size:
+            raise NetworkError(
+                f"a request{claim.tenant and ' of ' + claim.tenant} needs room for {claim.n} "
+                f"qubits at {self.nodes[0]}, whose memory holds {self._size}",
+                remedy="Give the node more memory, ask for fewer pairs at once, or purify less.",
+            )
+        self.requests.append(claim)
+        self._clock.at(self._clock.now, self._serve)
+
+    def release(self, places: int) -> None:
+        self._free += places
+        # After the roles that were just served have run, so that their next request can compete.
+        self._clock.at(self._clock.now, self._serve)
+
+    def _serve(self, _: None) -> None:
+        queue, policy = self.requests, self._policy
+        while queue and self._free:
+            claim = queue[0] if policy is None else self._first(policy)
+            if claim.n > self._free:
+                return
+            if policy is not None:
+                policy.served(claim.whole or claim, self, claim.n)
+            self._free -= claim.n
+            queue.remove(claim)
+            claim.deliver(claim)
