@@ -18,7 +18,7 @@ from qverdict.regression.run import Progress, Run
 from qverdict.report.console import suite_lines, verdict_lines
 from qverdict.version import __version__
 
-_OUTPUT = ("verbose", "json", "markdown", "plot", "junit", "annotations")
+_OUTPUT = ("verbose", "json", "markdown", "html", "plot", "junit", "annotations")
 
 
 def main() -> None:

@@ -157,8 +157,11 @@ rerun = click.option(
     "[default: those of edited circuits]",
 )
 
+html = path("--html", "Write a report as one self-contained web page.")
+
 views = together(
     path("--markdown", "Write a Markdown report; - prints it instead of the text."),
+    html,
     path("--plot", "Plot logic against noise: .png, .svg or .pdf."),
 )
 

@@ -44,6 +44,7 @@ class Output:
     plot: Path | None = None
     junit: Path | None = None
     annotations: Path | None = None
+    html: Path | None = None
 
     def deliver(self, job: Callable[[Progress], Run]) -> NoReturn:
         with guarded(verbose=self.verbose):
@@ -74,6 +75,7 @@ class Output:
         """JSON comes last, so that it tells of any failure to write the others."""
         return [
             (self.markdown, to_markdown),
+            (self.html, _to_html),
             (self.junit, to_junit),
             (self.annotations, to_annotations),
             (self.json, to_json),
@@ -102,6 +104,12 @@ class Output:
             emit(render(self.layout(run, verbose=self.verbose), sys.stdout))
         for failure in run.errors:
             print(error_text(failure, verbose=self.verbose), file=sys.stderr)
+
+
+def _to_html(run: Run) -> str:
+    from qverdict.report.html.run import to_html
+
+    return to_html(run)
 
 
 def deliver_text(job: Callable[[], tuple[str, str, int]], json: Path | None) -> int:

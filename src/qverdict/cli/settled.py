@@ -18,7 +18,8 @@ from qverdict.regression.settings import OPTIONS, Settings, find_settings, overl
 def options_of(given: Mapping[str, Any]) -> Options:
     """Flags have the names of the Python options."""
     named = {key: given[key] for key in (*OPTIONS, "calibrate") if key in given}
-    return make_options(backend=flags.chosen_backend(given), **named)
+    options = make_options(backend=flags.chosen_backend(given), **named)
+    return replace(options, keep_circuits=given.get("html") is not None)
 
 
 def with_settings(flagged: Mapping[str, Any]) -> tuple[dict[str, Any], Options]:

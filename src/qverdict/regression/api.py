@@ -6,6 +6,7 @@ import inspect
 import os
 import warnings
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from typing import Any, TypedDict, Unpack
 
 from qverdict.budget import Budget
@@ -159,7 +160,8 @@ def _settings(
     for keyword in options:
         if keyword not in known:
             raise TypeError(f"there is no option {keyword!r}; the options are {', '.join(known)}")
-    return make_options(backend=backend, calibrate=calibrate, **options)
+    settings = make_options(backend=backend, calibrate=calibrate, **options)
+    return replace(settings, keep_circuits=True)  # a notebook may ask the report to draw them
 
 
 def _name(name: object) -> str:

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
+from qverdict.circuit import Circuit
 from qverdict.circuit.edit import Edit
 from qverdict.equivalence.result import LogicResult, Witness
 from qverdict.noise import NaiveResult, NoiseResult
@@ -30,6 +31,8 @@ class Findings:
     warnings: tuple[str, ...] = ()
     notes: tuple[str, ...] = ()
     """Those of every stage, the two views' included."""
+    circuits: tuple[Circuit, Circuit] | None = field(default=None, compare=False)
+    """The golden and the edit, if they differ and the options ask to keep them."""
 
     def remarking(self, *, warnings: Iterable[str] = (), notes: Iterable[str] = ()) -> Findings:
         """Return the findings with these sentences added, each once."""

@@ -52,6 +52,8 @@ def judge(
         logic = judge_logic(golden, edited, options.logic, budget.part(_LOGIC_SHARE))
     findings = Findings(name=name, options=options, logic=logic, unchanged=unchanged, point=point)
     findings = findings.remarking(warnings=(*logic.warnings, *warnings), notes=logic.notes)
+    if options.keep_circuits and not unchanged:
+        findings = replace(findings, circuits=(golden, edited))
     return with_noise(findings, golden, edited, snapshot, budget)
 
 

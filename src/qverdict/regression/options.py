@@ -39,12 +39,18 @@ class Options:
     param_points: int
     timeout: float
     memory: int
+    false_alarm_rate: float = Sampling.false_alarm_rate
+    comparisons: int = 1
+    """How many of a suite's entries share that rate."""
     circuits: Mapping[str, Options] = field(default_factory=dict)
     """The circuits that have settings of their own in `settings_file`."""
     settings_file: str | None = None
+    keep_circuits: bool = False
+    """For a view that draws them. Otherwise a suite need not hold them, or copy them back."""
 
     def of_circuit(self, name: str) -> Options:
-        own = self.circuits.get(name, self)
+        own = replace(self.circuits.get(name, self), keep_circuits=self.keep_circuits)
+        own = replace(own, false_alarm_rate=self.false_alarm_rate, comparisons=self.comparisons)
         return replace(own, backend=self.backend, sampling=self.sampling, circuits={})
 
     def require_known(self, names: Collection[str]) -> None:
@@ -67,6 +73,7 @@ class Options:
         """Return the options for each of this many circuits, which share one false-alarm rate."""
         return replace(
             self,
+            comparisons=max(1, comparisons),
             backend=self.backend and for_many_circuits(self.backend),
             sampling=self.sampling and replace(self.sampling, comparisons=max(1, comparisons)),
         )
@@ -139,6 +146,7 @@ def make_options(
         param_points=int(param_points),
         timeout=float(timeout),
         memory=_bytes(memory),
+        false_alarm_rate=sampling.false_alarm_rate,
     )
 
 
