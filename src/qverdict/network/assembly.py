@@ -10,11 +10,11 @@ from numbers import Integral
 from typing import Any
 
 from qverdict.errors import QverdictError
-from qverdict.network import supplies
 from qverdict.network.api import API_VERSION
 from qverdict.network.arbitration import Source, load_arbitration
 from qverdict.network.engine.network import Network
 from qverdict.network.shapes import FORMS, is_shape, shape
+from qverdict.network.supplies import backends
 from qverdict.network.topology import LinkSettings, Topology, checked
 from qverdict.network.trace import Header
 
@@ -27,7 +27,7 @@ TopologySource = str | os.PathLike[str] | Mapping[str, Any]
 @dataclass(frozen=True)
 class Setup:
     network: Network
-    backend: str
+    backend: backends.Backend
     arbitration: str
 
     def header(self, app: str, config: Mapping[str, Any]) -> Header:
@@ -46,8 +46,10 @@ class Setup:
             config["memory"] = dict(graph.memory)
         if network.purify:
             config["purify"] = network.purify
+        if self.backend.origin:
+            config["supply"] = dict(self.backend.origin)
         return Header(
-            app, self.backend, self.arbitration, graph.name, network.seed, API_VERSION, config
+            app, self.backend.name, self.arbitration, graph.name, network.seed, API_VERSION, config
         )
 
 
@@ -85,7 +87,7 @@ def set_up(
     given = {key: checked(key, value) for key, value in settings.items() if value is not None}
     if "memory" in given:
         graph = replace(graph, memory=dict.fromkeys(graph.nodes, given["memory"]))
-    supply = supplies.find(backend)
+    supply = backends.find(backend)
     with load_arbitration(arbitration) as (name, policy):
         network = Network(
             graph,
@@ -96,4 +98,4 @@ def set_up(
             pair_age=given.get("pair_age"),
             purify=given.get("purify", 0),
         )
-        yield Setup(network, backend, name)
+        yield Setup(network, supply, name)

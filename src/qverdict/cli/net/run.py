@@ -45,7 +45,11 @@ def _number(name: str, metavar: str, text: str) -> flags.Flags:
 @click.option("--memory", metavar="N", type=int, help="Qubits a node can hold for unmet requests.")
 @flags.unset("--purify", "N", 0, "Rounds of purification on each link.")
 @click.option(
-    "--backend", metavar="NAME", default="reference", show_default=True, help="What supplies pairs."
+    "--backend",
+    metavar="NAME",
+    default="reference",
+    show_default=True,
+    help="What supplies pairs: also sequence, simqn, replay:FILE, or one from another package.",
 )
 @click.option(
     "--arbitration",
@@ -62,7 +66,8 @@ def run(
     """Run APP: a protocol that `net list` names, your own .py file, or a circuit file."""
     with guarded():
         require("network", "net run", "greenlet")
-        named = (app, given["topology"], given["arbitration"].removeprefix("policy:"))
+        named = [app, given["topology"], given["arbitration"].removeprefix("policy:")]
+        named.append(given["backend"].partition(":")[2])
         _check_paths([Path(name) for name in named if name], given["out"], json)
         options = given | {"parameters": _parameters(settings)}
         deliver_text(lambda: _job(app, seed, seeds, options), json)

@@ -7,7 +7,7 @@ from collections import deque
 from qverdict.network.engine.clock import Clock
 from qverdict.network.engine.queues import Pair, Queue, Request
 from qverdict.network.policy import Policy
-from qverdict.network.supplies import Supply
+from qverdict.network.supplies import OutOfPairsError, Supply
 
 
 class Link(Queue):
@@ -51,6 +51,11 @@ class Link(Queue):
                 queue.remove(request)
                 request.deliver(request)
         if not self._busy and (queue or len(stock) < self._buffer):
+            try:
+                wait, fidelity = self._supply.next_pair()
+            except OutOfPairsError:
+                if queue:
+                    raise
+                return  # it was only for the stock, and may never be asked for
             self._busy = True
-            wait, fidelity = self._supply.next_pair()
             self._clock.at(self._clock.now + wait, self._made, fidelity)

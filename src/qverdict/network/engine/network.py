@@ -15,7 +15,8 @@ from qverdict.network.engine.repeaters import Equipment, Job, Route
 from qverdict.network.engine.store import Store
 from qverdict.network.paths import Path, several_quickest
 from qverdict.network.policy import Policy
-from qverdict.network.supplies import Backend, SuppliedLink
+from qverdict.network.supplies import SuppliedLink
+from qverdict.network.supplies.backends import Backend
 from qverdict.network.topology import LinkSettings, Topology
 
 
@@ -99,7 +100,9 @@ class Network:
         if (ends := (min(a, b), max(a, b))) not in self._links:
             settings = self.settings(a, b)
             random = self.random("link", *ends)
-            supply = self._backend(SuppliedLink(ends, settings, self.seed, random))
+            supply = self._backend(
+                SuppliedLink(ends=ends, settings=settings, random=random, coherence=self.coherence)
+            )
             self._links[ends] = Link(self.clock, ends, self._policy, supply, settings.buffer)
         return self._links[ends]
 

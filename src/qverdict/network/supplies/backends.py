@@ -1,0 +1,85 @@
+"""From the name of a backend to what makes its supplies."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
+from functools import cache
+from importlib import import_module
+
+from qverdict.errors import QverdictError
+from qverdict.extras import is_installed, require
+from qverdict.network.supplies.protocol import SuppliedLink, Supply
+from qverdict.network.supplies.reference import ReferenceSupply
+
+BUILT_IN = ("reference", "sequence", "simqn", "replay")
+_SIMULATORS = {"sequence": ("sequence", "SequenceSupply"), "simqn": ("qns", "SimqnSupply")}
+"""Each one's package, and our class in the module of the backend's name."""
+
+
+@dataclass(frozen=True)
+class Backend:
+    name: str
+    make: Callable[[SuppliedLink], Supply]
+    origin: Mapping[str, str] = field(default_factory=dict)
+    """For the trace: what decides the pairs, beside the links' settings and the seed."""
+    argument: str = ""
+
+    def __call__(self, link: SuppliedLink) -> Supply:
+        return self.make(replace(link, argument=self.argument) if self.argument else link)
+
+
+def find(given: str) -> Backend:
+    """`given` is NAME or NAME:ARGUMENT."""
+    if not isinstance(given, str):
+        raise QverdictError(f"backend must be a name such as 'reference', not {given!r:.60}")
+    name, colon, argument = given.partition(":")
+    if name == "replay":
+        return _replay(argument)
+    if name not in BUILT_IN:
+        from qverdict.network.supplies.plugins import load_plugin
+
+        make, origin = load_plugin(name, BUILT_IN)
+        return Backend(name, make, origin | ({"argument": argument} if argument else {}), argument)
+    if colon:
+        raise QverdictError(f"the backend {name} takes nothing after its name, as in {given!r:.60}")
+    if name == "reference":
+        return Backend(name, lambda link: ReferenceSupply(link.settings, link.random))
+    return _simulator(name)
+
+
+def _replay(file: str) -> Backend:
+    from qverdict.network.supplies.pairs_file import read_pairs
+    from qverdict.network.supplies.replay import ReplaySupply
+
+    if not file:
+        raise QverdictError(
+            "the backend replay needs a file of delivered pairs",
+            remedy="Write --backend replay:pairs.csv, for a table with columns time and fidelity.",
+        )
+    recording = read_pairs(file)
+    origin = {"sha256": recording.sha256}
+    return Backend("replay", lambda link: ReplaySupply(recording, link.ends), origin)
+
+
+@cache
+def _simulator(name: str) -> Backend:
+    from importlib import metadata
+
+    package, supply = _SIMULATORS[name]
+    if name == "sequence" and sys.version_info < (3, 12) and not is_installed(package):
+        raise QverdictError(
+            "the backend sequence needs Python 3.12 or later, and this is 3.11",
+            remedy="Install qverdict there, with its extra called sequence.",
+        )
+    require(name, f"the backend {name}", package)
+    try:
+        module = import_module(f"{__package__}.{name}")
+        version = metadata.version(package)
+    except ImportError as error:
+        raise QverdictError(
+            f"the backend {name} cannot use what is installed as {package}: {error}",
+            remedy=f"Install qverdict's extra called {name}, and have no {package}.py of your own.",
+        ) from error
+    return Backend(name, getattr(module, supply), {"package": package, "version": version})

@@ -1,0 +1,164 @@
+"""The file of delivered pairs, which docs/network-supplies.md specifies."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from decimal import Context, Decimal
+from functools import lru_cache
+from hashlib import sha256
+from typing import NoReturn
+
+from qverdict.errors import QverdictError
+from qverdict.network.files import read_source
+from qverdict.network.supplies.table import HEAD, Row, decimal_mark, number, read_table
+
+VERSION = 1
+ANY_LINK = ("", "")
+_LONGEST_WAIT = 1_000_000
+_MARK = re.compile(r"\W*qverdict-pairs\W+(?:version\W*|v)?(\d[\w.]*)\W*$", re.IGNORECASE)
+_SECONDS = {"": 0, "s": 0, "ms": -3, "us": -6, "μs": -6, "ns": -9, "ps": -12}
+_UNITS = {"time": _SECONDS, "wait": _SECONDS, "fidelity": {"": 0, "%": -2}}
+_COLUMNS = {"src": ("src", 0), "dst": ("dst", 0)} | {
+    name + unit: (name, power) for name, units in _UNITS.items() for unit, power in units.items()
+}
+"""From a heading to what the column holds, and its unit as a power of ten."""
+_NAMES_LINKS = re.compile(r"link|ends|node|source|dest|target|from$|to$")
+_EXACT = Context(prec=60)
+
+Ends = tuple[str, str]
+
+
+@dataclass(frozen=True)
+class Recording:
+    file: str
+    links: Mapping[Ends, Sequence[tuple[float, float]]]
+    """Each pair's wait and fidelity, by the link's ends in order, or all under `ANY_LINK`."""
+    sha256: str
+    """Of those pairs, so that saving the file in another way does not change it."""
+
+
+def read_pairs(file: str) -> Recording:
+    return _parse(read_source(file, "CSV"), file)
+
+
+@lru_cache(maxsize=1)  # each seed of a series reads the same file
+def _parse(text: str, file: str) -> Recording:
+    lines = text.split("\n")
+    _check_version(lines, file)
+    table = read_table(lines, file, _COLUMNS, needed="fidelity")
+    if table is None:
+        raise QverdictError(
+            "there is no header line that names a column fidelity",
+            file=file,
+            remedy="Save it as CSV, with a line such as time,fidelity above the pairs.",
+        )
+    header, rows = table
+    if not rows:
+        raise QverdictError("there are no pairs below the header", file=file, line=header.line)
+    links = _Reader(header, rows, file).links()
+    return Recording(file, links, sha256(ascii(sorted(links.items())).encode()).hexdigest())
+
+
+def _check_version(lines: Sequence[str], file: str) -> None:
+    for at, line in enumerate(lines[:HEAD], 1):
+        if (mark := _MARK.match(line[:200])) and mark[1] not in (f"{VERSION}", f"{VERSION}.0"):
+            raise QverdictError(
+                f"this is version {mark[1]} of qverdict-pairs, and only {VERSION} is known",
+                file=file,
+                line=at,
+                remedy="Upgrade qverdict.",
+            )
+
+
+class _Reader:
+    def __init__(self, header: Row, rows: Sequence[Row], file: str) -> None:
+        self._file = file
+        self._rows = rows
+        self._columns: dict[str, tuple[int, int]] = {}
+        for index, heading in enumerate(header.cells):
+            if heading in _COLUMNS:
+                name, power = _COLUMNS[heading]
+                if name in self._columns:
+                    self._refuse(header, f"there are two columns for {name}", "Keep one.")
+                self._columns[name] = index, power
+        self._check_columns(header)
+        self._clock = "time" if "time" in self._columns else "wait"
+        names = ("fidelity", self._clock)
+        self._mark = decimal_mark(self._cell(row, name) for name in names for row in rows)
+
+    def links(self) -> dict[Ends, list[tuple[float, float]]]:
+        links: dict[Ends, list[tuple[float, float]]] = {}
+        latest: dict[Ends, Decimal] = {}
+        for row in self._rows:
+            ends = self._ends(row)
+            wait, fidelity = self._number(row, self._clock), self._number(row, "fidelity")
+            if wait < 0:
+                self._refuse(row, f"{self._clock} cannot be negative")
+            if self._clock == "time":
+                wait, latest[ends] = _EXACT.subtract(wait, latest.get(ends, 0)), wait
+            if wait < 0:
+                self._refuse(
+                    row,
+                    "this time is before that of the link's last pair",
+                    "Sort the rows by time. If these are gaps, call the column wait.",
+                )
+            if wait > _LONGEST_WAIT:
+                self._refuse(
+                    row,
+                    f"this pair took more than {_LONGEST_WAIT:,} seconds",
+                    f"Count from the link's start, and name any unit, as in {self._clock}_ns.",
+                )
+            # A simulator's arithmetic can leave a perfect pair just above 1.
+            if not 0 <= round(float(fidelity), 9) <= 1:
+                self._refuse(row, f"fidelity must be from 0 to 1, not {float(fidelity):.10g}")
+            pair = abs(float(wait)), min(1.0, max(0.0, float(fidelity)))
+            links.setdefault(ends, []).append(pair)
+        return links
+
+    def _check_columns(self, header: Row) -> None:
+        have = self._columns
+        if ("time" in have) == ("wait" in have):
+            self._refuse(
+                header,
+                "there must be exactly one of the columns time and wait",
+                "They are in seconds, unless the name ends in _ms, _us, _ns or _ps.",
+            )
+        # Ignoring such a column would merge the pairs of several links.
+        meant = "src" in have or "dst" in have or any(map(_NAMES_LINKS.match, header.cells))
+        if meant and not ("src" in have and "dst" in have):
+            self._refuse(
+                header,
+                "a link is named by two columns, src and dst",
+                "Give both, or no column that names a link.",
+            )
+
+    def _ends(self, row: Row) -> Ends:
+        if "src" not in self._columns:
+            return ANY_LINK
+        a, b = sorted((self._cell(row, "src"), self._cell(row, "dst")))
+        if not a or a == b:
+            self._refuse(row, "src and dst must name two different nodes")
+        return a, b
+
+    def _number(self, row: Row, name: str) -> Decimal:
+        cell, power = self._cell(row, name), self._columns[name][1]
+        if not cell:
+            self._refuse(row, f"{name} is missing", "Each row is one delivered pair.")
+        percent = name == "fidelity" and cell.endswith("%")
+        value = number(cell[:-1].rstrip() if percent else cell, self._mark)
+        if value is None:
+            self._refuse(
+                row,
+                f"{name} must be a number, not {cell!r:.40}",
+                f"Write it like 1234{self._mark}5, with no unit and no thousands separator.",
+            )
+        return value.scaleb(-2 if percent else power, _EXACT)
+
+    def _cell(self, row: Row, name: str) -> str:
+        index = self._columns[name][0]
+        return row.cells[index] if index < len(row.cells) else ""
+
+    def _refuse(self, row: Row, cause: str, remedy: str | None = None) -> NoReturn:
+        raise QverdictError(cause, file=self._file, line=row.line, text=row.text, remedy=remedy)
