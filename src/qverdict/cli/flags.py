@@ -157,7 +157,7 @@ rerun = click.option(
     "[default: those of edited circuits]",
 )
 
-html = path("--html", "Write a report as one self-contained web page.")
+html = path("--html", "Write a report as one web page; - prints it instead of the text.")
 
 views = together(
     path("--markdown", "Write a Markdown report; - prints it instead of the text."),

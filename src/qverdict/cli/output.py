@@ -123,6 +123,14 @@ def deliver_text(job: Callable[[], tuple[str, str, int]], json: Path | None) -> 
     return status
 
 
+def deliver_page(page: str, html: Path, text: str) -> str:
+    """Write the page that `--html` asks for, and return what is to be printed."""
+    if html == STDOUT:
+        return page
+    write_atomically(html, page.encode())
+    return text
+
+
 def announce(sentence: str) -> None:
     print(printable(sentence), file=sys.stderr, flush=True)
 

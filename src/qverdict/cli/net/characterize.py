@@ -14,7 +14,7 @@ import click
 from qverdict.cli import flags
 from qverdict.cli.net._errors import as_itself
 from qverdict.cli.net.run import _parameters
-from qverdict.cli.output import STDOUT, Output, deliver_text, guarded
+from qverdict.cli.output import STDOUT, Output, deliver_page, deliver_text, guarded
 from qverdict.errors import QverdictError
 from qverdict.extras import require
 from qverdict.files import write_atomically
@@ -41,16 +41,17 @@ from qverdict.report.console import ProgressLine, verdict_lines
 @flags.path("--out", "A folder for JSON, CSV, both tables and a manifest.")
 @flags.path("--csv", "Write the signatures as CSV; - prints them instead of the table.")
 @flags.path("--json", "Write signatures and curves as JSON; - prints it and nothing else.")
+@flags.html
 @flags.path("--plot", "Draw the curves: .png, .svg or .pdf.")
 def characterize(apps: Sequence[str], **given: Any) -> None:
     """Measure what protocols demand of a network: by default, all the core ones."""
     with guarded():
         require("network", "net characterize", "greenlet")
         json, csv, out = given["json"], given["csv"], given["out"]
-        Output(verdict_lines, False, json, csv, given["plot"]).validate()
+        Output(verdict_lines, False, json, csv, given["plot"], html=given["html"]).validate()
         if out and os.path.exists(out) and not os.path.isdir(out):
             raise QverdictError("--out needs a folder, and this is a file", file=str(out))
-        if given["latex"] and STDOUT in (json, csv):
+        if given["latex"] and STDOUT in (json, csv, given["html"]):
             raise QverdictError("--latex and another report cannot both go to standard output")
         deliver_text(lambda: _job(apps, given), json)
 
@@ -80,4 +81,8 @@ def _job(apps: Sequence[str], given: dict[str, Any]) -> tuple[str, str, int]:
         write_atomically(csv, signatures.signature_csv(profiles).encode())
     if plot := given["plot"]:
         write_atomically(plot, curves_plot(profiles, plot.suffix))
+    if html := given["html"]:
+        from qverdict.report.html.signatures import signatures_page
+
+        text = deliver_page(signatures_page(profiles), html, text)
     return text, signatures.signature_json(profiles, study), FINE

@@ -8,7 +8,7 @@ from pathlib import Path
 import click
 
 from qverdict.cli import flags
-from qverdict.cli.output import Output, deliver_text, guarded
+from qverdict.cli.output import Output, deliver_page, deliver_text, guarded
 from qverdict.errors import QverdictError
 from qverdict.files import write_atomically
 from qverdict.regression.run import FINE
@@ -18,18 +18,19 @@ from qverdict.report.console import verdict_lines
 @click.command()
 @click.argument("trace", type=flags.PATH)
 @flags.path("--json", "Write a JSON report; - prints it and nothing else.")
+@flags.html
 @flags.path("--plot", "Draw the run's timeline: .png, .svg or .pdf.")
-def report(trace: Path, json: Path | None, plot: Path | None) -> None:
+def report(trace: Path, json: Path | None, html: Path | None, plot: Path | None) -> None:
     """Check a trace, ours or qnetbench's, and give its metrics."""
     with guarded():
-        Output(verdict_lines, verbose=False, json=json, plot=plot).validate()
-        for path in (json, plot):
+        Output(verdict_lines, verbose=False, json=json, html=html, plot=plot).validate()
+        for path in (json, html, plot):
             if path and os.path.exists(path) and os.path.exists(trace) and path.samefile(trace):
                 raise QverdictError("a report must not replace its trace", file=str(path))
-        deliver_text(lambda: _report(trace, plot), json)
+        deliver_text(lambda: _report(trace, html, plot), json)
 
 
-def _report(trace: Path, plot: Path | None) -> tuple[str, str, int]:
+def _report(trace: Path, html: Path | None, plot: Path | None) -> tuple[str, str, int]:
     from qverdict.network.metrics import Metrics
     from qverdict.network.metrics.timeline import Timeline
     from qverdict.network.trace import Tee, read_trace, replay
@@ -37,7 +38,7 @@ def _report(trace: Path, plot: Path | None) -> tuple[str, str, int]:
     from qverdict.report.network.timeline import timeline_plot
 
     metrics, timeline = Metrics(), Timeline()
-    replay(read_trace(trace), Tee(metrics, timeline) if plot else metrics)
+    replay(read_trace(trace), Tee(metrics, timeline) if plot or html else metrics)
     result, header = metrics.report(), metrics.header
     assert header is not None
     if plot:
@@ -45,4 +46,9 @@ def _report(trace: Path, plot: Path | None) -> tuple[str, str, int]:
     # Only a numbered trace can show that no line is missing.
     complete = True if header.extension_version else None
     state = "complete" if complete else "no fault found, but it has no end mark to prove it whole"
-    return run_text(result, [("trace", state)]), run_json(result, complete=complete), FINE
+    text = run_text(result, [("trace", state)])
+    if html:
+        from qverdict.report.html.network import run_page
+
+        text = deliver_page(run_page(result, timeline, [("trace", state)]), html, text)
+    return text, run_json(result, complete=complete), FINE

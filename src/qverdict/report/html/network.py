@@ -4,18 +4,23 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from qverdict.network.metrics.report import RunReport
 from qverdict.network.metrics.timeline import Lane, Timeline
+from qverdict.network.scores import scores
+from qverdict.network.trace import read_trace, replay
 from qverdict.report.html.chart import Axis, Chart
 from qverdict.report.html.frame import document
 from qverdict.report.html.markup import Content, Html, tag
 from qverdict.report.html.widgets import Bar, badge, bars, card, facts, hint, table
 from qverdict.report.network.run import _rows, time_unit
+from qverdict.report.network.scores import score_rows
 from qverdict.report.network.timeline import _COLOURS, _time
 
 if TYPE_CHECKING:
+    from qverdict.network.runner import Result
     from qverdict.network.seeds import Series
 
 _BINS = 10
@@ -23,7 +28,7 @@ _BINS = 10
 
 def run_page(
     report: RunReport,
-    timeline: Timeline | None,
+    timeline: Timeline,
     more: Iterable[tuple[str, str]] = (),
     *,
     baseline: float | None = None,
@@ -31,11 +36,20 @@ def run_page(
     """`more` adds rows to the figures, each a label and its text."""
     word = "succeeded" if report.app_success else "failed"
     title = [badge("good" if report.app_success else "bad", word), " ", tag("span", report.app)]
-    scores = [("this run", report.app_utility), ("no entanglement", baseline)]
-    utility = _utilities((name, value) for name, value in scores if value is not None)
+    both = [("this run", report.app_utility), ("no entanglement", baseline)]
+    utility = _utilities((name, value) for name, value in both if value is not None)
     summary = card(title, utility, facts([*_rows(report), *more]), level=1)
-    drawn = card("Timeline", _timeline(timeline, report)) if timeline and timeline.lanes else None
+    drawn = card("Timeline", _timeline(timeline, report)) if timeline.lanes else None
     return document(f"{report.app} {word}", summary, drawn)
+
+
+def live_page(result: Result, trace: Path) -> str:
+    """The timeline is read back from the run's trace, unless that went to a pipe or a device."""
+    timeline = Timeline()
+    if trace.is_file():
+        replay(read_trace(trace), timeline)
+    more = score_rows(scores(result.report, result.config))
+    return run_page(result.report, timeline, more, baseline=result.config.get("baseline"))
 
 
 def series_page(series: Series) -> str:
@@ -70,8 +84,8 @@ def series_page(series: Series) -> str:
     )
 
 
-def _utilities(scores: Iterable[tuple[str, float]]) -> Html:
-    rows = ((name, [Bar(value, f"{value:.3f}")]) for name, value in scores)
+def _utilities(named: Iterable[tuple[str, float]]) -> Html:
+    rows = ((name, [Bar(value, f"{value:.3f}")]) for name, value in named)
     return bars("Utility, from 0 to 1", rows)
 
 
