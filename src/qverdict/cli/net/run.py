@@ -11,7 +11,7 @@ import click
 
 from qverdict.cli import flags
 from qverdict.cli.net._errors import as_itself
-from qverdict.cli.output import STDOUT, Output, deliver_text, guarded
+from qverdict.cli.output import STDOUT, Output, deliver_page, deliver_text, guarded
 from qverdict.errors import QverdictError
 from qverdict.extras import require
 from qverdict.regression.run import FINE
@@ -60,6 +60,7 @@ def _number(name: str, metavar: str, text: str) -> flags.Flags:
 )
 @flags.path("--out", "Write the trace, as JSON Lines.")
 @flags.path("--json", "Write a JSON report; - prints it and nothing else.")
+@flags.html
 def run(
     app: str, seed: int, seeds: int | None, settings: Sequence[str], json: Path | None, **given: Any
 ) -> None:
@@ -68,12 +69,15 @@ def run(
         require("network", "net run", "greenlet")
         named = [app, given["topology"], given["arbitration"].removeprefix("policy:")]
         named.append(given["backend"].partition(":")[2])
-        _check_paths([Path(name) for name in named if name], given["out"], json)
+        html = given.pop("html")
+        _check_paths([Path(name) for name in named if name], given["out"], json, html)
         options = given | {"parameters": _parameters(settings)}
-        deliver_text(lambda: _job(app, seed, seeds, options), json)
+        deliver_text(lambda: _job(app, seed, seeds, options, html), json)
 
 
-def _job(app: str, seed: int, seeds: int | None, options: dict[str, Any]) -> tuple[str, str, int]:
+def _job(
+    app: str, seed: int, seeds: int | None, options: dict[str, Any], html: Path | None
+) -> tuple[str, str, int]:
     from qverdict.network import runner
     from qverdict.network.seeds import MAX_SEEDS, run_seeds
     from qverdict.report.network.scores import result_views, series_views
@@ -86,9 +90,30 @@ def _job(app: str, seed: int, seeds: int | None, options: dict[str, Any]) -> tup
             remedy="Choose the run to trace with --seed.",
         )
     with as_itself():
+        if html:
+            return _with_page(app, range(seed, seed + (seeds or 1)), options, html)
         if seeds and seeds > 1:
             return *series_views(run_seeds(app, range(seed, seed + seeds), options)), FINE
         return *result_views(runner.run(app, seed=seed, **options)), FINE
+
+
+def _with_page(app: str, seeds: range, options: dict[str, Any], html: Path) -> tuple[str, str, int]:
+    from tempfile import TemporaryDirectory
+
+    from qverdict.network import runner
+    from qverdict.network.seeds import run_seeds
+    from qverdict.report.html.network import live_page, series_page
+    from qverdict.report.network.scores import result_views, series_views
+
+    if len(seeds) > 1:
+        series = run_seeds(app, seeds, options)
+        (text, document), page = series_views(series), series_page(series)
+    else:
+        with TemporaryDirectory() as folder:
+            trace = options["out"] or Path(folder, "trace.jsonl")
+            result = runner.run(app, seed=seeds[0], **options | {"out": trace})
+            (text, document), page = result_views(result), live_page(result, trace)
+    return deliver_page(page, html, text), document, FINE
 
 
 def _parameters(settings: Sequence[str]) -> Mapping[str, str]:
@@ -103,13 +128,16 @@ def _parameters(settings: Sequence[str]) -> Mapping[str, str]:
     return parameters
 
 
-def _check_paths(inputs: Sequence[Path | None], out: Path | None, json: Path | None) -> None:
+def _check_paths(
+    inputs: Sequence[Path | None], out: Path | None, json: Path | None, html: Path | None
+) -> None:
     if out == STDOUT:
         raise QverdictError("--out needs a file's name: standard output is for the report")
-    if out and json and os.path.realpath(out) == os.path.realpath(json):
+    if out and os.path.realpath(out) in map(os.path.realpath, filter(None, (json, html))):
         raise QverdictError("the trace and the report cannot share a file", file=str(out))
     sources = [source for source in inputs if source and os.path.exists(source)]
-    for path in filter(None, (out, json)):
+    Output(verdict_lines, verbose=False, json=json, html=html).validate()
+    for path in filter(None, (out, json, html)):
         Output(verdict_lines, verbose=False, json=path).validate()
         if os.path.exists(path) and any(map(path.samefile, sources)):
             raise QverdictError("the run reads this file, so it cannot replace it", file=str(path))
