@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import re
 from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
 
 from qverdict.errors import QverdictError
@@ -26,6 +27,10 @@ class Unit:
     @property
     def files(self) -> list[Path]:
         return [path for path in _in_order(self.path) if path.suffix.lower() == ".toml"]
+
+    @property
+    def ids(self) -> list[str]:
+        return [name_of(path.stem) for path in self.files]
 
     @property
     def lesson(self) -> str:
@@ -79,6 +84,11 @@ class Course:
                 remedy=did_you_mean(name[:80], ids) or "To see them all: qverdict kata list",
             )
         return read_exercise(found[0])
+
+
+@lru_cache(maxsize=256)
+def built_in(name: str) -> Exercise:
+    return Course().exercise(name)
 
 
 def _in_order(folder: Path) -> list[Path]:

@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
+import json
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
+from pathlib import Path
 from typing import Any
 
-from qverdict.errors import QverdictError
+from qverdict.errors import LimitError, QverdictError
+from qverdict.qasm.decoding import read_text
 from qverdict.qasm.scope import did_you_mean
 
 _REQUIRED: Any = object()
@@ -41,7 +44,7 @@ class Fields:
                 raise QverdictError(f"{self.where} lacks the field {key!r}")
             return default
         value = self.table[key]
-        if type(value) not in kinds:
+        if not _is_one_of(value, kinds):
             wanted = " or ".join(_WORDS[kind] for kind in kinds)
             raise QverdictError(f"{key} in {self.where} must be {wanted}")
         return value
@@ -49,7 +52,7 @@ class Fields:
     def items(self, key: str, kind: type) -> list[Any]:
         """Return an optional list, all of whose items are of one kind."""
         items: list[Any] = self.get(key, list, default=[])
-        if any(type(item) is not kind for item in items):
+        if not all(_is_one_of(item, (kind,)) for item in items):
             raise QverdictError(f"each item of {key} in {self.where} must be {_WORDS[kind]}")
         return items
 
@@ -60,11 +63,43 @@ class Fields:
         return given[0]
 
 
+def _is_one_of(value: object, kinds: tuple[type, ...]) -> bool:
+    if isinstance(value, bool):
+        return bool in kinds
+    return isinstance(value, kinds) or (list in kinds and isinstance(value, tuple))
+
+
+def read_json(path: Path) -> Any:
+    try:
+        return json.loads(read_text(str(path)), object_pairs_hook=_each_once)
+    except json.JSONDecodeError as error:
+        raise QverdictError(
+            f"this is not valid JSON: {error.msg}",
+            file=str(path),
+            line=error.lineno,
+            column=error.colno,
+            text=error.doc.split("\n")[error.lineno - 1],
+        ) from None
+    except (ValueError, RecursionError):
+        raise QverdictError("a number or the nesting is too large", file=str(path)) from None
+
+
+def _each_once(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    table: dict[str, Any] = {}
+    for key, value in pairs:
+        if key in table:
+            raise QverdictError(f"the field {key!r} is given twice")
+        table[key] = value
+    return table
+
+
 @contextmanager
 def blamed_on(file: str | None) -> Iterator[None]:
     """Name the data file in whatever error its contents cause."""
     try:
         yield
+    except LimitError:
+        raise
     except QverdictError as error:
         if error.file not in (None, file):
             place = f"line {error.line} of {error.file}" if error.line else error.file

@@ -7,6 +7,7 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from qverdict.circuit import Op
+from qverdict.circuit.resources import called_name
 from qverdict.errors import QverdictError
 from qverdict.exercises.expression import Expression
 from qverdict.exercises.fields import Fields
@@ -79,7 +80,9 @@ def misuse(ops: Sequence[Op], gates: Mapping[str, Handed]) -> tuple[Op, str] | N
             held = outer[0] or bool(op.controls)
             undone = outer[1] != (op.power < 0)
             root = outer[2] or op.power != int(op.power)
-            if op.blocks and (gate := gates.get(op.label or "")):
+            if gate := gates.get(called_name(op) or ""):
+                if op.label not in gates:
+                    return op, f"{op.label} would be taken for the inverse of a handed gate"
                 if op.name != "call" or len(op.qubits) - len(op.controls) != gate.qubits:
                     return op, f"{op.label} must be called as a gate on {gate.qubits} qubits"
                 if root or any(inner.label == op.label for inner in op.blocks[0]):

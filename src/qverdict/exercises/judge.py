@@ -11,7 +11,6 @@ from qverdict.circuit import GATES, Circuit
 from qverdict.circuit.circuit import walk
 from qverdict.circuit.describe import statement
 from qverdict.circuit.resources import called_name
-from qverdict.errors import QverdictError
 from qverdict.exercises.case import Case, spans
 from qverdict.exercises.fields import blamed_on
 from qverdict.exercises.handed import misuse
@@ -140,13 +139,3 @@ def _worded(finding: Finding, kind: Kind) -> Diagnostic:
         statement=finding.statement if source else None,
         counterexample=finding.counterexample,
     )
-
-
-def require_runnable(circuit: Circuit, most_qubits: int) -> None:
-    """Refuse what is the learner's to mend, before it can be taken for a fault in the exercise."""
-    if circuit.parameters:
-        raise QverdictError(f"{', '.join(circuit.parameters)} must be given a value")
-    if circuit.num_qubits > most_qubits:
-        raise QverdictError(
-            f"the program has {circuit.num_qubits:,} qubits, past the limit of {most_qubits}"
-        )

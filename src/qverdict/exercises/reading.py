@@ -11,6 +11,7 @@ from qverdict.circuit import Circuit, Op
 from qverdict.circuit.circuit import walk
 from qverdict.errors import LimitError, QverdictError
 from qverdict.qasm.decoding import normalise
+from qverdict.qasm.lexer import without_comments
 from qverdict.qasm.library import BUILT_IN, LIBRARIES
 
 MAX_CHARACTERS = 200_000
@@ -18,6 +19,7 @@ MAX_CHARACTERS = 200_000
 _FENCED = re.compile(r"^[ \t]*(```+|~~~+)([^`\n]*)\n(.*?)(?:[ \t]*\1[`~]*[ \t]*$|\Z)", re.M | re.S)
 _TYPOGRAPHY = str.maketrans("“”„‟«»‘’−–\xa0\u202f\u2009\u200b", '""""""\'\'--    ')
 _VERSION = re.compile(r"(?:\s|//[^\n]*|/\*.*?\*/)*+OPENQASM[^;]*;", re.S)
+_APART = "__own"
 _STANDARD = {name for gates in (*LIBRARIES.values(), *BUILT_IN.values()) for name in gates}
 
 
@@ -64,11 +66,36 @@ def read_program(text: str, file: str, gates: Mapping[str, int], harness: str = 
             f"the grader could not call your definitions: {error.message}",
             remedy="Keep the names, arguments and results that the starter has.",
         ) from None
+    _require_local(text, file, gates, harness, whole)
     ops = _unsourced(whole.ops, last, {})
     for op in walk(ops):
         if op.blocks and op.source is None and op.label in _STANDARD:
             raise QverdictError(f"{op.label} is a standard gate, which the grader uses as it is")
     return replace(whole, ops=ops, texts=own.texts)
+
+
+def _require_local(
+    text: str, file: str, gates: Mapping[str, int], harness: str, whole: Circuit
+) -> None:
+    """OpenQASM lets a `def` reach any global qubit, which would let Alice touch Bob's.
+
+    So the learner's text must still be a program when it spells the harness's names otherwise.
+    """
+    names = {register.name for register in whole.qubit_registers}
+    names.update(re.findall(r"\b(?:let|def)\s+(\w+)", without_comments(harness)))
+    if clash := names & _STANDARD:
+        raise QverdictError(f"the harness must not give a gate's name, {min(clash)}, to anything")
+    apart = re.sub(r"\w+", lambda word: word[0] + _APART * (word[0] in names), text)
+    try:
+        if apart != text:
+            _with_gates(f"{apart}\n{harness}", file, gates)
+    except QverdictError as error:
+        raise QverdictError(
+            f"{error.message.replace(_APART, '')} in your definition",
+            line=error.line,
+            text=error.text and error.text.replace(_APART, ""),
+            remedy="A party can act only on the qubits that it is passed.",
+        ) from None
 
 
 def read_fragment(

@@ -7,7 +7,7 @@ from dataclasses import asdict, dataclass, field
 from typing import Any, Literal
 
 from qverdict.errors import QverdictError
-from qverdict.regression.text import printable
+from qverdict.plaintext import printable
 
 Kind = Literal["invalid", "limit", "result", "inconclusive"]
 
@@ -49,9 +49,12 @@ class Grade:
 
     diagnostics: tuple[Diagnostic, ...] = ()
     counts: Mapping[str, int] = field(default_factory=dict)
-    """Seeded shots, to show. They decide nothing, unless `proved` is false."""
+    """Seeded shots, to show. They decide nothing, unless `method` says so."""
     method: str = "exact"
-    proved: bool = True
+
+    @property
+    def proved(self) -> bool:
+        return self.method == "exact" and self.verdict != "INCONCLUSIVE"
 
     @property
     def passed(self) -> bool:
@@ -82,13 +85,18 @@ class Grade:
             "error": self.error,
             "verdict": self.verdict,
             "method": self.method,
-            "proved": self.proved and self.verdict != "INCONCLUSIVE",
+            "proved": self.proved,
         }
 
     def __str__(self) -> str:
         ran = self.verdict not in ("INVALID", "INCONCLUSIVE")
         head = f"{self.verdict}  ({printable(self.method)})" if ran else self.verdict
         return "\n\n".join([head, *map(str, self.diagnostics)])
+
+    def _repr_html_(self) -> str:
+        from qverdict.report.html.grade import for_notebook
+
+        return for_notebook(self)
 
 
 def invalid(error: QverdictError) -> Grade:
@@ -105,6 +113,5 @@ def invalid(error: QverdictError) -> Grade:
     return Grade(diagnostics=(diagnostic,))
 
 
-def inconclusive(cause: object) -> Grade:
-    message = f"the submission was neither passed nor failed: grading {cause}"
-    return Grade(diagnostics=(Diagnostic(kind="inconclusive", message=message),), proved=False)
+def inconclusive(cause: str) -> Grade:
+    return Grade(diagnostics=(Diagnostic(kind="inconclusive", message=cause[:_LONGEST]),))

@@ -13,8 +13,9 @@ from qverdict.exercises.expression import Expression, number
 from qverdict.exercises.fields import Fields
 from qverdict.testing.diagnosis import named
 from qverdict.testing.finding import Finding, Mistake
+from qverdict.testing.program import TOLERANCE
 
-ROUNDING = 1e-9
+_CERTAIN = 1e-9
 
 Chances = Mapping[str, float]
 
@@ -59,7 +60,9 @@ class Success:
 
     def holds(self, chances: Sequence[Chances], mirrored: Collection[str] = ()) -> bool:
         """Cases whose probabilities are not given yet count as won."""
-        return self.score(chances, mirrored) >= self.at_least - ROUNDING
+        # Rounding an angle moves a probability of 1 to second order, and any other to first.
+        slack = _CERTAIN if self.at_least == 1 else TOLERANCE * self.at_least
+        return self.score(chances, mirrored) >= self.at_least - slack
 
     def failure(self, circuit: Circuit, chances: Sequence[Chances]) -> tuple[Finding, Case]:
         losses = [self._losses(*pair, ()) for pair in zip(self.cases, chances, strict=True)]

@@ -12,7 +12,7 @@ from qverdict.errors import QverdictError
 from qverdict.exercises.catalog import Course, Unit
 from qverdict.exercises.exercise import Exercise, name_of, read_exercise
 from qverdict.exercises.fields import blamed_on
-from qverdict.exercises.grader import TIMEOUT, grade_text
+from qverdict.exercises.grader import TIMEOUT, grade_trusted
 from qverdict.exercises.rubric import rubric_of
 from qverdict.exercises.survivors import MUTANTS, survivors
 from qverdict.simulate.flatten import flatten
@@ -76,23 +76,26 @@ def _problems(exercise: Exercise, mutants: int) -> Iterator[str]:
         yield "it needs hints, and an explanation of its solution"
     if "open_ended" in rubric.mutants and len(exercise.wrong) < 2:
         yield "no mutants are tried on an open-ended exercise, so it needs two wrong answers"
-    if not (grade := grade_text(exercise, exercise.solution.code)):
+    if not (grade := grade_trusted(exercise, exercise.solution.code)):
         yield f"the solution does not pass: {grade}"
         return
     solution = rubric.read(exercise.solution.code, "the solution")
     shapes = [Counter((op.name, op.controls) for op in flatten(solution))]
     for k, other in enumerate(exercise.others, 1):
-        if not (grade := grade_text(exercise, other.code)):
+        if not (grade := grade_trusted(exercise, other.code)):
             yield f"other solution {k} does not pass: {grade}"
             continue
         ops = flatten(rubric.read(other.code, "other"))
         if Counter((op.name, op.controls) for op in ops) in shapes:
             yield f"other solution {k} has the same gates as the solution, so it shows nothing new"
     with undiagnosed():
-        if (grade := grade_text(exercise, exercise.starter)).verdict not in ("WRONG", "OVER_LIMIT"):
+        if (grade := grade_trusted(exercise, exercise.starter)).verdict not in (
+            "WRONG",
+            "OVER_LIMIT",
+        ):
             yield f"the starter must be a valid program that fails, but gets {grade}"
     for k, wrong in enumerate(exercise.wrong, 1):
-        grade = grade_text(exercise, wrong.code)
+        grade = grade_trusted(exercise, wrong.code)
         if wrong.mistake not in {diagnostic.mistake for diagnostic in grade.diagnostics}:
             named = ", ".join(d.mistake for d in grade.diagnostics if d.mistake) or "no mistake"
             yield f"wrong answer {k} must get {wrong.mistake}, but gets {named}: {grade}"

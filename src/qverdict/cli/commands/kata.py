@@ -2,11 +2,26 @@
 
 from __future__ import annotations
 
+import shlex
 import sys
+from collections.abc import Callable
+from functools import wraps
+from pathlib import Path
+from typing import Any
 
 import click
 
-from qverdict.cli.output import guarded
+from qverdict.cli import flags
+from qverdict.cli.output import STDOUT, announce, deliver_text, emit, guarded
+from qverdict.errors import QverdictError
+from qverdict.exercises import Course, Exercise, Progress, grade, workbook
+from qverdict.exercises.grader import TIMEOUT
+from qverdict.exercises.survivors import MUTANTS
+from qverdict.exercises.validate import validate as validated
+from qverdict.report import course as views
+from qverdict.report.grades import as_json, exit_status
+
+_Result = tuple[str, str, int]
 
 
 @click.group()
@@ -14,18 +29,154 @@ def kata() -> None:
     """Learn quantum programming by exercises."""
 
 
-@kata.command()
-@click.argument("target", required=False)
-def validate(target: str | None) -> None:
-    """Check a course, or one of its units or exercises."""
-    from qverdict.exercises import Course
-    from qverdict.exercises.validate import validate
+def _command(name: str) -> Callable[[Callable[..., _Result]], click.Command]:
+    """Make a command of a function that takes the course and the progress, and gives a report."""
 
-    with guarded(verbose=False):
-        results = list(validate(target, Course()))
-    for result in results:
-        for problem in result.problems:
-            click.echo(f"{result.path}: {problem}\n")
-    bad = sum(bool(result.problems) for result in results)
-    click.echo(f"{len(results) - bad} valid, {bad} not")
-    sys.exit(bool(bad))
+    def add(function: Callable[..., _Result]) -> click.Command:
+        @kata.command(name)
+        @click.option(
+            "--course",
+            metavar="FOLDER",
+            type=flags.PATH,
+            envvar="QVERDICT_COURSE",
+            help="Another course than the built-in one.",
+        )
+        @flags.path("--progress", "The progress file.  [default: ~/.qverdict/progress.json]")
+        @flags.path("--json", "Write a JSON report; - prints it and nothing else.")
+        @wraps(function)
+        def run(course: Path | None, progress: Path | None, json: Path | None, **rest: Any) -> None:
+            with guarded():
+                chosen = Course(course)
+                kept = Progress(chosen, progress)
+                if json and json != STDOUT and json.resolve() == kept.path.resolve():
+                    raise QverdictError("a report must not replace the progress file")
+                if rest.pop("watch", False):
+                    _watch(lambda: function(chosen, kept, **rest), chosen, json, **rest)
+                status = deliver_text(lambda: function(chosen, kept, **rest), json)
+            sys.exit(status)
+
+        return run
+
+    return add
+
+
+def _watch(job: Callable[[], _Result], course: Course, json: Path | None, **given: Any) -> None:
+    path = given["file"] or workbook.answer_file(course.exercise(given["name"]))
+    for _ in workbook.saves(path):
+        if deliver_text(job, json) == 0:
+            sys.exit(0)
+        announce(f"Watching {path}; Ctrl-C stops.")
+        emit("" if json == STDOUT else "\n")
+
+
+def _chosen(course: Course, progress: Progress, name: str | None) -> Exercise:
+    if name := name or workbook.following(course, progress.records()):
+        return course.exercise(name)
+    raise QverdictError("every exercise is solved", remedy="Name one to do it again.")
+
+
+@_command("list")
+@click.argument("unit", required=False)
+def list_(course: Course, progress: Progress, unit: str | None) -> _Result:
+    """List the exercises, or those of one unit."""
+    units = course.units if unit is None else [found] if (found := course.unit(unit)) else []
+    if not units:
+        known = ", ".join(each.id for each in course.units)
+        raise QverdictError(f"there is no unit {unit!r}", remedy=f"The units are {known}.")
+    return *views.listing(units, progress.records()), 0
+
+
+@_command("show")
+@click.argument("name", metavar="[EXERCISE | UNIT]", required=False)
+def show(course: Course, progress: Progress, name: str | None) -> _Result:
+    """Show an exercise (by default the next), or a unit's lesson."""
+    if name and (unit := course.unit(name)):
+        return *views.lesson(unit), 0
+    return *views.statement(_chosen(course, progress, name)), 0
+
+
+@_command("start")
+@click.argument("name", metavar="[EXERCISE]", required=False)
+@click.argument("file", type=flags.PATH, required=False)
+def start(course: Course, progress: Progress, name: str | None, file: Path | None) -> _Result:
+    """Write the starter of an exercise (by default the next) to EXERCISE.qasm."""
+    exercise = _chosen(course, progress, name)
+    path = file or Path(f"{exercise.id}.qasm")
+    written = workbook.begin(path, views.starter_file(exercise))
+    command = shlex.join(["qverdict", "kata", "check", exercise.id, *[str(path)] * bool(file)])
+    unit = course.unit(exercise.unit)
+    opening = unit.lesson if unit and unit.ids[0] == exercise.id else ""
+    text = views.page(
+        opening,
+        f"{exercise.title}\n\n{exercise.statement}",
+        f"Wrote {path}." if written else f"{path} is there already, and was left as it is.",
+        f"Edit it, then run: {command}",
+    )
+    return text, as_json({"id": exercise.id, "file": str(path), "written": written}), 0
+
+
+@_command("check")
+@click.argument("name", metavar="EXERCISE")
+@click.argument("file", type=flags.PATH, required=False)
+@flags.switch("--watch", "Check again each time that the file is saved, until it passes.")
+@flags.value("--timeout", "SECONDS", TIMEOUT, "The time allowed for one check.")
+def check(
+    course: Course, progress: Progress, name: str, file: Path | None, timeout: float
+) -> _Result:
+    """Grade your answer, by default EXERCISE.qasm, and note it in your progress."""
+    exercise = course.exercise(name)
+    result = grade(exercise, file or workbook.answer_file(exercise), timeout=timeout)
+    advice = "" if result else f"For a hint: qverdict kata hint {exercise.id}"
+    try:
+        progress.add_attempt(exercise, passed=result.passed)
+        if result and (after := workbook.following(course, progress.records())):
+            advice = f"Next: qverdict kata start {after}"
+    except QverdictError as error:
+        announce(f"warning: this attempt was not recorded: {error.file}: {error.message}")
+    return views.page(str(result), advice), as_json(result.to_dict()), exit_status([result])
+
+
+@_command("hint")
+@click.argument("name", metavar="[EXERCISE]", required=False)
+def hint(course: Course, progress: Progress, name: str | None) -> _Result:
+    """Open one more hint."""
+    exercise = _chosen(course, progress, name)
+    hints, total = progress.next_hint(exercise), len(exercise.hints)
+    parts = [f"Hint {k} of {total}: {text}" for k, text in enumerate(hints, 1)]
+    if len(hints) == total:
+        parts.append(f"There are no more. For the answer: qverdict kata solution {exercise.id}")
+    return views.page(*parts), as_json({"id": exercise.id, "hints": hints, "total": total}), 0
+
+
+@_command("solution")
+@click.argument("name", metavar="EXERCISE")
+def solution(course: Course, progress: Progress, name: str) -> _Result:
+    """Show a solution, and why it works."""
+    exercise = course.exercise(name)
+    progress.see_solution(exercise)
+    code, explanation = exercise.solution.code, exercise.solution.explanation
+    fields = {"id": exercise.id, "code": code, "explanation": explanation}
+    return views.page(code, explanation), as_json(fields), 0
+
+
+@_command("progress")
+def progress_(course: Course, progress: Progress) -> _Result:
+    """Show how far you are."""
+    records = progress.records()
+    return *views.standing(course.units, records, workbook.following(course, records)), 0
+
+
+@_command("validate")
+@click.argument("target", metavar="[FOLDER | UNIT | EXERCISE | FILE]", required=False)
+@click.option(
+    "--mutants",
+    metavar="N",
+    type=click.IntRange(min=1),
+    default=MUTANTS,
+    show_default=True,
+    help="The most to try for each exercise.",
+)
+def validate(course: Course, _: Progress, target: str | None, mutants: int) -> _Result:
+    """Check that a course passes right answers, and fails wrong ones."""
+    results = list(validated(target, course, mutants=mutants))
+    return *views.validation(results), int(any(result.problems for result in results))
