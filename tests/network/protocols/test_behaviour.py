@@ -1,7 +1,6 @@
 """What single protocols promise beyond their score."""
 
 from dataclasses import replace
-from importlib import import_module
 
 import pytest
 from network.protocols import theory
@@ -10,6 +9,7 @@ from scipy.stats import chisquare
 
 from qverdict.errors import QverdictError
 from qverdict.network import protocols, run
+from qverdict.network.plan import make_plan
 
 CIRCUITS = ["dqc_ghz4", "dqc_qft4", "dqc_random4"]
 
@@ -32,8 +32,9 @@ class Tapped:
 
 def tapped(name, role, tap):
     application = protocols.find(name)
-    play = application.roles[role]
-    roles = {**application.roles, role: lambda host: play(Tapped(host, tap))}
+    own = make_plan(application, {}).roles
+    play = own[role]
+    roles = {**own, role: lambda host: play(Tapped(host, tap))}
     return replace(application, roles=roles)
 
 
@@ -55,8 +56,7 @@ def test_teleporting_needs_both_corrections(name, mask):
 
 @pytest.mark.parametrize("name", CIRCUITS)
 def test_a_circuit_gives_its_output_only_with_every_remote_gate(name):
-    module = import_module(f"qverdict.network.protocols.{name}")
-    gates, output = module.GATES, module.OUTPUT
+    gates, output = theory.catalog_circuit(name)
     assert theory.circuit_share(gates, output) == pytest.approx(1)
     assert theory.circuit_share([g for g in gates if not theory.is_remote(g)], output) < 0.6
     for i, gate in enumerate(gates):

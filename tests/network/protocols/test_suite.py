@@ -1,6 +1,5 @@
 """Every core protocol on perfect links, on noisy links, and with noise in place of its links."""
 
-from importlib import import_module
 from math import acos, cos, pi, sqrt
 
 import pytest
@@ -15,8 +14,7 @@ ESTIMATES = ("chsh", "clock_sync")
 
 
 def circuit(name):
-    module = import_module(f"qverdict.network.protocols.{name}")
-    return lambda f: theory.circuit_share(module.GATES, module.OUTPUT, f)
+    return lambda f: theory.circuit_share(*theory.catalog_circuit(name), f)
 
 
 # For each protocol whose utility is a share: rounds to run, and the first role's expected utility.

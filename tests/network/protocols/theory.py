@@ -12,6 +12,9 @@ from qiskit.quantum_info import (
     partial_trace,
 )
 
+from qverdict.circuit import Op
+from qverdict.network.distributed import families
+
 
 def shrink(fidelity):
     """The factor by which one link shrinks a correlation."""
@@ -86,17 +89,37 @@ def distilled_gate_share(fidelity):
 
 
 def is_remote(gate):
-    return gate.name == "cx" and sum(gate.qubits) % 2 == 1
+    return len(gate.qubits) == 2 and sum(gate.qubits) % 2 == 1
+
+
+def catalog_circuit(name):
+    """Return its gates, with each controlled phase as two CNOTs, and the bits that it claims."""
+    entry, gates = families.workload(name), []
+    for op in entry.circuit.ops:
+        if op.name == "cp":
+            half, (a, b) = op.params[0] / 2, op.qubits
+            cx = Op("cx", (a, b))
+            gates += [
+                Op("p", (a,), (half,)),
+                cx,
+                Op("p", (b,), (-half,)),
+                cx,
+                Op("p", (b,), (half,)),
+            ]
+        elif op.name != "measure":
+            gates.append(op)
+    return gates, [entry.output >> q & 1 for q in range(entry.circuit.num_qubits)]
 
 
 def circuit_share(gates, output, fidelity=1.0):
-    """A CNOT over a Werner pair errs by Z on its control, X on its target, or both."""
-    weights = {"II": fidelity} | dict.fromkeys(("IZ", "XI", "XZ"), (1 - fidelity) / 3)
-    noise = Kraus([sqrt(weight) * Pauli(label).to_matrix() for label, weight in weights.items()])
+    """A gate over a Werner pair errs by Z on its control, its own Pauli on its target, or both."""
     circuit = QuantumCircuit(len(output))
     for gate in gates:
-        getattr(circuit, gate.name)(*[gate.angle] * (gate.name == "rz"), *gate.qubits)
+        getattr(circuit, gate.name)(*gate.params, *gate.qubits)
         if is_remote(gate) and fidelity < 1:
-            circuit.append(noise, gate.qubits)
+            own = gate.name[1].upper()
+            errors = dict.fromkeys(("IZ", own + "I", own + "Z"), (1 - fidelity) / 3)
+            terms = [sqrt(p) * Pauli(label).to_matrix() for label, p in errors.items()]
+            circuit.append(Kraus([sqrt(fidelity) * np.eye(4), *terms]), gate.qubits)
     state = DensityMatrix(circuit) if fidelity < 1 else Statevector(circuit)
     return np.mean([state.probabilities([q])[bit] for q, bit in enumerate(output)])

@@ -13,14 +13,15 @@ from qverdict.regression.run import FINE
 
 @click.command()
 @click.argument("app", required=False)
+@click.option("--all", "every", is_flag=True, help="Add the catalog of distributed circuits.")
 @flags.path("--json", "Write the list as JSON; - prints it and nothing else.")
-def list(app: str | None, json: Path | None) -> None:
+def list(app: str | None, every: bool, json: Path | None) -> None:
     """Name the built-in protocols, or show the roles and parameters of APP."""
     with guarded():
-        deliver_text(lambda: _job(app), json)
+        deliver_text(lambda: _job(app, every), json)
 
 
-def _job(app: str | None) -> tuple[str, str, int]:
+def _job(app: str | None, every: bool) -> tuple[str, str, int]:
     from qverdict.cli.net._errors import as_itself
     from qverdict.network import protocols
     from qverdict.network.loading import load
@@ -28,7 +29,8 @@ def _job(app: str | None) -> tuple[str, str, int]:
     from qverdict.report.network.listing import detail_text, list_json, list_text
 
     if app is None:
-        plans = [make_plan(protocols.find(name), {}) for name in protocols.CORE]
+        names = protocols.CATALOG if every else protocols.CORE
+        plans = [make_plan(protocols.find(name), {}) for name in names]
         return list_text(plans), list_json(plans), FINE
     with as_itself(), load(app) as application:
         plan = make_plan(application, {})

@@ -1,0 +1,116 @@
+"""`qverdict net split`."""
+
+from __future__ import annotations
+
+import json as json_text
+import os
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from qverdict.budget import DEFAULT_TIMEOUT
+from qverdict.cli import flags
+from qverdict.cli.output import STDOUT, announce, deliver_text, guarded
+from qverdict.errors import QverdictError
+from qverdict.files import write_atomically
+from qverdict.plaintext import printable
+from qverdict.regression.run import FAILED, FINE, UNSETTLED
+
+if TYPE_CHECKING:
+    from qverdict.network.distributed.proof import Proof
+    from qverdict.network.distributed.splitting import Split
+
+_FORMAT = "qverdict-network-split"
+_VERSION = 1
+_VERDICTS = {
+    True: ("REFACTOR_OK", FINE),
+    False: ("LOGIC_BUG", FAILED),
+    None: ("INCONCLUSIVE", UNSETTLED),
+}
+_MOST_NAMES = 12
+
+
+@click.command()
+@click.argument("circuit")
+@flags.value("--nodes", "K", 2, "How many nodes share the circuit.")
+@click.option(
+    "--partition",
+    metavar="HOW",
+    help="min_cut, round_robin, or each qubit's node, as in 0,0,1,1.  [default: as in net run]",
+)
+@click.option(
+    "--share/--no-share",
+    default=None,
+    help="Let one pair serve a run of gates on one control.  [default: as in net run]",
+)
+@flags.value("--timeout", "SECONDS", DEFAULT_TIMEOUT, "The time allowed for the proof.")
+@flags.path("--out", "Write the split circuit, as OpenQASM 3.")
+@flags.path("--json", "Write a JSON report; - prints it and nothing else.")
+def split(circuit: str, timeout: float, out: Path | None, json: Path | None, **how: Any) -> None:
+    """Split CIRCUIT, a file or a dqc_ name, over nodes and prove that it does the same."""
+    with guarded():
+        if out == STDOUT:
+            raise QverdictError("--out needs a file's name: standard output is for the report")
+        paths = [os.path.realpath(path) for path in (circuit, out, json) if path]
+        if len(set(paths)) < len(paths):
+            raise QverdictError("the circuit, --out and --json must be different files")
+        given = {key: value for key, value in how.items() if value is not None}
+        status = deliver_text(lambda: _job(circuit, given, timeout, out), json)
+    sys.exit(status)
+
+
+def _job(name: str, how: dict[str, Any], timeout: float, out: Path | None) -> tuple[str, str, int]:
+    from qverdict import qasm
+    from qverdict.network import distributed
+    from qverdict.network.distributed import families, names
+    from qverdict.network.loading import is_file
+
+    if name.startswith(names.PREFIX) and not is_file(name):
+        entry = families.workload(name)
+        usual: dict[str, Any] = {"partition": entry.partition, "share": entry.share}
+        result = distributed.split(entry.circuit, **usual | how)
+    else:
+        result = distributed.split(name, **how)
+    for warning in result.original.warnings:
+        announce(f"warning: {warning}")
+    proof = distributed.prove(result, timeout=timeout)
+    if out and proof.same is not False:
+        write_atomically(out, qasm.dumps(result.circuit).encode())
+    return _text(result, proof), _json(result, proof), _VERDICTS[proof.same][1]
+
+
+def _text(result: Split, proof: Proof) -> str:
+    from qverdict.circuit.circuit import element_name
+
+    original = result.original
+    finding = proof.reason or f"the same on every input (proved, {proof.method})"
+    lines = [f"{_VERDICTS[proof.same][0]}  {original.name}   {finding}", ""]
+    for number, node in enumerate(result.nodes):
+        held = [qubit for qubit, home in enumerate(result.homes) if home == number]
+        own = [element_name(original.qubit_registers, q) for q in held if q < original.num_qubits]
+        more = f" and {len(own) - _MOST_NAMES} more" * (len(own) > _MOST_NAMES)
+        shown = " ".join(own[:_MOST_NAMES]) or "nothing"
+        lines.append(f"  {node:6}  {shown}{more}; link qubits: {len(held) - len(own)}")
+    lines += ["", f"  remote gates  {result.remote_gates}", f"  pairs         {result.pairs}"]
+    return "".join(printable(line) + "\n" for line in lines)
+
+
+def _json(result: Split, proof: Proof) -> str:
+    document = {
+        "format": _FORMAT,
+        "version": _VERSION,
+        "name": result.original.name,
+        "verdict": _VERDICTS[proof.same][0],
+        "proved": proof.same is not None,
+        "distance": proof.distance,
+        "method": proof.method,
+        "reason": proof.reason or None,
+        "nodes": result.nodes,
+        "homes": result.homes,
+        "remote_gates": result.remote_gates,
+        "pairs": result.pairs,
+        "layers": result.layers,
+    }
+    return json_text.dumps(document, indent=2) + "\n"

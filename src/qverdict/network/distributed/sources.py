@@ -1,0 +1,28 @@
+"""The circuit files that can be split."""
+
+from __future__ import annotations
+
+import os
+
+from qverdict.budget import DEFAULT_TIMEOUT
+from qverdict.circuit import Circuit
+from qverdict.errors import QverdictError
+
+Source = Circuit | str | os.PathLike[str]
+
+
+def read_circuit(source: Source) -> Circuit:
+    if isinstance(source, Circuit):
+        return source
+    if not isinstance(source, str | os.PathLike):
+        raise QverdictError(
+            f"expected a qverdict.Circuit or a file's path, not {type(source).__name__}",
+            remedy="qverdict.load(circuit) converts a Qiskit or Cirq circuit.",
+        )
+    if (file := os.fspath(source)).lower().endswith(".qs"):
+        from qverdict.interop.qsharp.reader import from_qsharp
+
+        return from_qsharp(file, None, DEFAULT_TIMEOUT)
+    from qverdict import qasm
+
+    return qasm.load(file)
