@@ -60,6 +60,21 @@ suite = together(
     ),
 )
 
+scheduler = click.option(
+    "--scheduler", metavar="ADDRESS", help="Run on this Dask cluster, such as tcp://HOST:8786."
+)
+
+course = together(
+    click.option(
+        "--course",
+        metavar="FOLDER",
+        type=PATH,
+        envvar="QVERDICT_COURSE",
+        help="Another course than the built-in one.",
+    ),
+    path("--progress", "The progress file.  [default: ~/.qverdict/progress.json]"),
+)
+
 entry = click.option("--entry", metavar="NAME", help="The operation to read from each Q# file.")
 
 timeout = value("--timeout", "SECONDS", DEFAULT_TIMEOUT, "The time allowed for each circuit.")

@@ -72,6 +72,15 @@ class Course:
     def unit(self, name: str) -> Unit | None:
         return next((unit for unit in self.units if name in (unit.id, unit.path.name)), None)
 
+    def chosen_units(self, name: str | None) -> list[Unit]:
+        """Return the unit of this name, or all of them for None."""
+        if name is None:
+            return self.units
+        if found := self.unit(name):
+            return [found]
+        known = ", ".join(unit.id for unit in self.units)
+        raise QverdictError(f"there is no unit {name[:80]!r}", remedy=f"The units are {known}.")
+
     def exercise(self, name: str) -> Exercise:
         """Return the exercise with this id. It is never taken for a path."""
         found = [path for path in self.files if name_of(path.stem) == name]

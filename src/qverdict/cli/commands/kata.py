@@ -34,14 +34,7 @@ def _command(name: str) -> Callable[[Callable[..., _Result]], click.Command]:
 
     def add(function: Callable[..., _Result]) -> click.Command:
         @kata.command(name)
-        @click.option(
-            "--course",
-            metavar="FOLDER",
-            type=flags.PATH,
-            envvar="QVERDICT_COURSE",
-            help="Another course than the built-in one.",
-        )
-        @flags.path("--progress", "The progress file.  [default: ~/.qverdict/progress.json]")
+        @flags.course
         @flags.path("--json", "Write a JSON report; - prints it and nothing else.")
         @wraps(function)
         def run(course: Path | None, progress: Path | None, json: Path | None, **rest: Any) -> None:
@@ -79,11 +72,7 @@ def _chosen(course: Course, progress: Progress, name: str | None) -> Exercise:
 @click.argument("unit", required=False)
 def list_(course: Course, progress: Progress, unit: str | None) -> _Result:
     """List the exercises, or those of one unit."""
-    units = course.units if unit is None else [found] if (found := course.unit(unit)) else []
-    if not units:
-        known = ", ".join(each.id for each in course.units)
-        raise QverdictError(f"there is no unit {unit!r}", remedy=f"The units are {known}.")
-    return *views.listing(units, progress.records()), 0
+    return *views.listing(course.chosen_units(unit), progress.records()), 0
 
 
 @_command("show")

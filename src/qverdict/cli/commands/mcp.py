@@ -1,0 +1,24 @@
+"""`qverdict mcp`."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+import click
+
+from qverdict.cli import flags
+from qverdict.extras import require
+
+
+@click.command()
+@flags.course
+@flags.value("--timeout", "SECONDS", 10.0, "The time allowed for one call.")
+def mcp(course: Path | None, progress: Path | None, timeout: float) -> None:
+    """Serve an AI tutor's tools over standard input and output."""
+    require("mcp", "qverdict mcp")
+    from qverdict.exercises import Course, Progress
+    from qverdict.mcp_server.server import make_server
+    from qverdict.regression.options import make_options
+
+    chosen = Course(course)
+    make_server(chosen, Progress(chosen, progress), make_options(timeout=timeout).timeout).run()

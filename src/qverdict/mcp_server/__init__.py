@@ -1,0 +1,1 @@
+"""A tutor's tools, served by the Model Context Protocol."""
