@@ -61,12 +61,17 @@ def lifetimes(circuit: Circuit, budget: Budget | None = None) -> Lifetimes:
     """Follow each qubit's value in the Z basis as a formula, and judge every mark."""
     if not any(map(is_mark, walk(circuit.ops))):
         return Lifetimes(circuit.num_qubits, 0, ())
-    # Whether a qubit is an input or an ancilla shows only at its first mark.
     budget = budget or Budget()
-    survey = _Walk(circuit, set(), budget)
-    ancillas = {q for q, label in survey.first_marks.items() if label == ALLOCATE}
-    found = _Walk(circuit, ancillas, budget)
+    found = _Walk(circuit, allocated(circuit, budget), budget)
     return Lifetimes(found.peak, found.clean_releases, tuple(found.faults.values()))
+
+
+def allocated(circuit: Circuit, budget: Budget | None = None) -> set[int]:
+    """Return the ancillas. Whether a qubit is one or an input shows only at its first mark."""
+    if not any(map(is_mark, walk(circuit.ops))):
+        return set()
+    survey = _Walk(circuit, set(), budget or Budget())
+    return {q for q, label in survey.first_marks.items() if label == ALLOCATE}
 
 
 class _Context(NamedTuple):

@@ -15,6 +15,7 @@ from qverdict.testing.finding import Finding, Mistake
 from qverdict.testing.program import Program
 
 Passes = Callable[[Sequence[Op], Budget], bool]
+Repairs = Callable[[Sequence[Op], Budget], Iterator[tuple[Op, str, list[Op]]]]
 
 _SECONDS = 3.0
 _MOST_OPERATIONS = 100_000
@@ -50,11 +51,15 @@ def diagnose(
     *,
     orders: Sequence[Sequence[Sequence[int]]] = (),
     invertible: bool = False,
+    leads: Repairs | None = None,
 ) -> Finding:
-    """Sharpen a failure. Each of `orders` lists groups of qubits to try reversing together."""
+    """Sharpen a failure. Each of `orders` lists groups of qubits to try reversing together.
+
+    `leads` yields further repairs, for when changing a whole statement has not helped.
+    """
     if finding.passed is not False or finding.source or not _WANTED.get():
         return finding
-    budget = budget.part(at_most=_SECONDS)
+    allowed, budget = budget, budget.part(at_most=_SECONDS)
     vague = finding.mistake in _VAGUE
     whole: Mistake | None = None
     with suppress(OutOfBudgetError):
@@ -77,6 +82,12 @@ def diagnose(
                     # One wrong statement is a simpler account than a mirror image.
                     whole = None
                 break
+    if leads and not whole and not finding.source:
+        budget = allowed.part(at_most=_SECONDS)
+        with suppress(OutOfBudgetError):
+            for op, remark, repaired in leads(ops, budget):
+                if passes(repaired, budget):
+                    return program.blame(finding, op, remark)
     return named(finding, whole) if whole else finding
 
 

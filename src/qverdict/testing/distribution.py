@@ -46,8 +46,9 @@ def check_distribution(
 
     For a circuit this is exact, to `tolerance` in total variation distance. `bits` keeps only some
     of the bits; `qubits` reads those qubits at the end instead, as is done with all of them where
-    there are no bits. `given` is the state of `inputs` at the start. For counts it is a statistical
-    test, which fails a source within `tolerance` (default 0) at most `error_rate` of the time.
+    nothing is measured. `given` is the state of `inputs` at the start. For counts it is a
+    statistical test, which fails a source within `tolerance` (default 0) at most `error_rate` of
+    the time.
     """
     width, wanted = _probabilities(expected)
     if isinstance(circuit_or_counts, Mapping):
@@ -59,6 +60,9 @@ def check_distribution(
     program = Program(circuit_or_counts)
     reading = _Reading.of(program, bits, qubits, inputs, given, tolerance)
     if len(reading.bits) != width:
+        if qubits is None and reading.added and program.circuit.num_bits == width:
+            message = f"a measurement is missing: nothing is measured into {program.bit_name(0)}"
+            return Finding(passed=False, mistake=Mistake.MISSING_MEASUREMENT, message=message)
         return Finding(
             passed=False,
             mistake=Mistake.WRONG_WIDTH,
@@ -128,7 +132,8 @@ class _Reading:
             raise QverdictError("a distribution is for one input, so inputs= needs given=")
         if bits is not None and qubits is not None:
             raise QverdictError("give bits= or qubits=, not both")
-        if qubits is None and (count or bits is not None):
+        written = any(bit >= 0 for op in walk(program.ops) for bit in op.bits)
+        if qubits is None and (written or bits is not None):
             chosen = tuple(range(count) if bits is None else bits)
             if len(set(chosen).intersection(range(count))) < len(chosen):
                 raise QverdictError(f"bits must be different numbers from 0 to {count - 1}")

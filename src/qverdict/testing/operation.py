@@ -7,11 +7,10 @@ from typing import Any
 import numpy as np
 
 from qverdict.budget import DEFAULT_TIMEOUT, Budget
-from qverdict.circuit import Layout
+from qverdict.circuit import Circuit, Layout, Op, Register
 from qverdict.circuit.circuit import walk
 from qverdict.errors import QverdictError
 from qverdict.interop import require_known_phase
-from qverdict.regression.loading import CircuitLike
 from qverdict.simulate.dense import BYTES_PER_AMPLITUDE
 from qverdict.simulate.finals import split_final_measurements
 from qverdict.simulate.matrices import Array, is_unitary
@@ -19,7 +18,14 @@ from qverdict.testing import provers
 from qverdict.testing.diagnosis import diagnose
 from qverdict.testing.finding import Finding, Mistake, unsettled, within_budget
 from qverdict.testing.isometry import Isometry, measured_input
-from qverdict.testing.program import TOLERANCE, Program, Qubits, budget_for, require_apart
+from qverdict.testing.program import (
+    TOLERANCE,
+    Program,
+    Qubits,
+    Reference,
+    budget_for,
+    require_apart,
+)
 from qverdict.testing.running import Run, Start
 from qverdict.testing.states import is_array
 
@@ -28,7 +34,7 @@ _WIDEST_MATRIX = 9
 
 @within_budget
 def check_same_operation(
-    actual: CircuitLike,
+    actual: Any,
     expected: Any,
     *,
     qubits: Qubits | None = None,
@@ -48,8 +54,8 @@ def check_same_operation(
     |0> or be measured last, except `garbage`, which may end in anything that ignores the input.
     """
     budget = budget_for(tolerance, timeout)
-    program = Program(actual)
-    target = _unitary(expected) if is_array(expected) else Program(expected)
+    program = Program(_as_circuit(actual) if is_array(actual) else actual)
+    target = _unitary(expected, "expected") if is_array(expected) else Reference(expected)
     if global_phase:
         require_known_phase(*(p.circuit for p in (program, target) if isinstance(p, Program)))
     size = target.width if isinstance(target, Program) else len(target).bit_length() - 1
@@ -77,7 +83,7 @@ def check_same_operation(
             if (unmatched := _unmatched_measurement(program, ends + lent, target)) is not None:
                 return unmatched
             layout = Layout(acted + lent, ends + lent)
-            return provers.same_operation(
+            finding = provers.same_operation(
                 program,
                 layout,
                 target,
@@ -85,6 +91,7 @@ def check_same_operation(
                 tolerance=tolerance,
                 budget=budget,
             )
+            return program.unless_misused(finding, free + lent)
     matrix = _columns(target, tuple(map(acted.index, free)), tolerance, budget)
     budget.check_memory(matrix.size * BYTES_PER_AMPLITUDE << 2 * len(lent))
     goal = Isometry(
@@ -97,22 +104,29 @@ def check_same_operation(
         global_phase=global_phase,
         tolerance=tolerance,
     )
-    finding = goal.verify(program.ops, budget)
+    finding = program.unless_misused(goal.verify(program.ops, budget), free + lent)
     return diagnose(
         finding, program, program.ops, goal.passes, budget, orders=[[acted]], invertible=True
     )
 
 
-def _unitary(value: Any) -> Array:
+def _as_circuit(value: Any) -> Circuit:
+    matrix = _unitary(value, "actual")
+    width = len(matrix).bit_length() - 1
+    gate = Op("unitary", tuple(range(width)), tuple(matrix.ravel().tolist()))
+    return Circuit((Register("q", width),), (), (gate,))
+
+
+def _unitary(value: Any, role: str) -> Array:
     try:
         matrix = np.array(value, dtype=complex)
     except (TypeError, ValueError):
-        raise QverdictError("expected must be a circuit, or a square matrix of numbers") from None
+        raise QverdictError(f"{role} must be a circuit, or a square matrix of numbers") from None
     if matrix.ndim != 2 or matrix.shape != matrix.shape[::-1] or len(matrix).bit_count() != 1:
-        raise QverdictError(f"expected has the shape {matrix.shape}, and not (2^n, 2^n)")
+        raise QverdictError(f"{role} has the shape {matrix.shape}, and not (2^n, 2^n)")
     if not np.abs(matrix.conj().T @ matrix - np.eye(len(matrix))).max() <= 1e-7:
         raise QverdictError(
-            "the expected matrix is not unitary",
+            f"the {role} matrix is not unitary",
             remedy="Check its normalisation, and give its entries to at least eight digits.",
         )
     return matrix
@@ -123,7 +137,10 @@ def _columns(
 ) -> Array:
     """Return what the target does to each basis state of `free`, its other qubits being 0."""
     if isinstance(target, Program):
-        (outcome,) = Run(target.ops, Start(free), tolerance, budget).outcomes(range(target.width))
+        run = Run(target.ops, Start(free), tolerance, budget)
+        if run.dirty(target, range(target.width, target.circuit.num_qubits)) is not None:
+            raise QverdictError("the expected circuit does not give its own ancillas back in |0>")
+        (outcome,) = run.outcomes(range(target.width))
         return outcome.amplitudes[:, 0, :]
     return target[
         :, [sum((k >> j & 1) << q for j, q in enumerate(free)) for k in range(1 << len(free))]

@@ -18,6 +18,7 @@ from qverdict.testing.finding import Finding, Mistake, unsettled, within_budget
 from qverdict.testing.isometry import Isometry
 from qverdict.testing.oracle_spec import Oracle
 from qverdict.testing.program import TOLERANCE, Program, Qubits, budget_for
+from qverdict.testing.superposition import Superposition
 from qverdict.testing.truth_table import TruthTable
 
 
@@ -50,27 +51,37 @@ def check_oracle(
     if global_phase:
         require_known_phase(program.circuit)
     oracle = Oracle(program, function, inputs, outputs, kind, borrowed)
-    goal: TruthTable | Isometry
+    goal: TruthTable | Isometry | Superposition
     if lanes.compiled(program.ops) is not None:
         numbers, sample = lanes.chosen_inputs(len(oracle.free), samples, seed)
         if sample:
             numbers = [*numbers, *map(oracle.encoded, examples)]
         goal = TruthTable(oracle, numbers, sample, global_phase, tolerance)
-    elif BYTES_PER_AMPLITUDE << len(oracle.free) + len(oracle.watched) > budget.memory:
+    elif BYTES_PER_AMPLITUDE << len(oracle.free) + len(oracle.watched) <= budget.memory:
+        goal = _as_isometry(oracle, global_phase, tolerance)
+    elif len(oracle.free) <= lanes.MOST_EXHAUSTIVE:
+        goal = Superposition(oracle, seed, global_phase, tolerance, budget)
+    else:
         return unsettled(
-            f"{len(oracle.watched)} qubits are too many for a matrix, and the program cannot run "
+            f"{len(oracle.watched)} qubits are too many to simulate, and the program cannot run "
             "on basis states alone, because it makes superpositions or has a while loop"
         )
-    else:
-        goal = _as_isometry(oracle, global_phase, tolerance)
     finding = goal.verify(program.ops, budget)
     if finding.passed is not False:
-        return finding
+        return program.unless_misused(finding, oracle.free)
 
     results = [] if set(oracle.outputs) & set(oracle.inputs) else [oracle.outputs]
     orders = [oracle.arguments, results, [*oracle.arguments, *results]]
+    leads = goal.repairs if isinstance(goal, TruthTable) else None
     finding = diagnose(
-        finding, program, program.ops, goal.passes, budget, orders=orders, invertible=True
+        finding,
+        program,
+        program.ops,
+        goal.passes,
+        budget,
+        orders=orders,
+        invertible=True,
+        leads=leads,
     )
     if (
         finding.mistake == Mistake.WRONG_RESULT
@@ -82,13 +93,9 @@ def check_oracle(
 
 
 def _as_isometry(oracle: Oracle, global_phase: bool, tolerance: float) -> Isometry:
-    count = 1 << len(oracle.free)
-    rows, negated = oracle.expected_rows(range(count))
-    images = np.zeros(count, dtype=np.int64)
-    for k, qubit in enumerate(oracle.watched):
-        images |= lanes.unpacked(rows[qubit], count).astype(np.int64) << k
-    matrix = np.zeros((1 << len(oracle.watched), count), dtype=complex)
-    matrix[images, np.arange(count)] = np.where(lanes.unpacked(negated, count), -1, 1)
+    images, signs = oracle.permutation()
+    matrix = np.zeros((1 << len(oracle.watched), len(images)), dtype=complex)
+    matrix[images, np.arange(len(images))] = signs
     return Isometry(
         program=oracle.program,
         inputs=oracle.free,

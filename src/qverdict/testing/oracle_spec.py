@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from qverdict.errors import QverdictError
+from qverdict.simulate.matrices import Array
 from qverdict.testing import lanes
 from qverdict.testing.finding import Mistake
 from qverdict.testing.program import Program, Qubits, is_group, require_apart
@@ -67,6 +68,15 @@ class Oracle:
         for qubit, row in zip(self.outputs, results, strict=False):
             rows[qubit] = row if qubit in self.inputs else row ^ rows[qubit]
         return rows, results[0] if self.phase else 0
+
+    def permutation(self) -> tuple[Array, Array]:
+        """Return the basis state of the watched qubits that each input must give, and its sign."""
+        count = 1 << len(self.free)
+        rows, negated = self.expected_rows(range(count))
+        images = np.zeros(count, dtype=np.int64)
+        for k, qubit in enumerate(self.watched):
+            images |= lanes.unpacked(rows[qubit], count).astype(np.int64) << k
+        return images, np.where(lanes.unpacked(negated, count), -1, 1)
 
     def encoded(self, example: int | Sequence[int]) -> int:
         values = list(example) if isinstance(example, Sequence) else [example]

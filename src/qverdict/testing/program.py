@@ -10,8 +10,9 @@ from typing import Any, TypeAlias
 
 from qverdict.budget import Budget
 from qverdict.circuit import Circuit, Op
-from qverdict.circuit.circuit import element_name
+from qverdict.circuit.circuit import element_name, walk
 from qverdict.circuit.describe import statement
+from qverdict.circuit.lifetimes import allocated, lifetimes
 from qverdict.errors import QverdictError
 from qverdict.regression.loading import CircuitLike, load
 from qverdict.simulate.finals import split_final_measurements
@@ -65,6 +66,31 @@ class Program:
     def others(self, *groups: Iterable[int]) -> tuple[int, ...]:
         return tuple(sorted(set(range(self.width)).difference(*groups)))
 
+    def ancillas(self) -> set[int]:
+        """Return the qubits that start in |0> by the program's own account: spare or allocated."""
+        if layout := self.circuit.layout:
+            return set(range(len(layout.initial), self.width))
+        return allocated(self.circuit)
+
+    def unless_misused(self, finding: Finding, free: Sequence[int]) -> Finding:
+        """Overrule a pass if an ancilla is released dirty, even though it is clean by the end."""
+        # A fault is proved for some input, which need not be among the test's unless all are.
+        used = {q for op in self.ops for q in op.qubits}
+        if not finding or used.difference(free, self.ancillas()):
+            return finding
+        # An ancilla may end with a measurement, as it may at the end of the program.
+        measured = {op.qubits[0] for op in walk(self.ops) if op.name == "measure"}
+        for fault in lifetimes(self.circuit).faults:
+            if fault.proved and fault.kind == "released_dirty" and fault.qubit not in measured:
+                return Finding(
+                    passed=False,
+                    mistake=Mistake.DIRTY_ANCILLA,
+                    message=f"dirty ancilla: {fault.message}",
+                    source=fault.source,
+                    method="following the qubits' lifetimes",
+                )
+        return finding
+
     def name(self, qubit: int) -> str:
         if self._renumbered:
             return f"qubit {qubit}"
@@ -109,10 +135,23 @@ class Program:
             return [operator.index(qubits)]
         if qubits in getattr(self._source, "qubits", ()) and not self._renumbered:
             return [list(self._source.qubits).index(qubits)]
+        if hasattr(self._source, "all_qubits") and qubits in self._source.all_qubits():
+            from qverdict.interop.cirq.reader import numbering
+
+            return [numbering(self._source)[0][qubits]]
         raise QverdictError(
             f"{role} holds {qubits!r}, which is not a qubit of the circuit",
             remedy="Give qubits' numbers, or registers' names.",
         )
+
+
+class Reference(Program):
+    """A circuit that says what is expected. Its `width` leaves out its own ancillas."""
+
+    def __init__(self, source: CircuitLike) -> None:
+        super().__init__(source)
+        if self.circuit.layout:
+            self.width = len(self.circuit.layout.initial)
 
 
 def is_group(qubits: Any) -> bool:

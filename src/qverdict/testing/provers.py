@@ -35,7 +35,8 @@ def same_operation(
     budget: Budget,
 ) -> Finding:
     """`layout` says where the reference's qubits, and then any borrowed ones, start and end."""
-    every = tuple(range(len(layout.initial)))
+    lent, end = len(layout.initial) - reference.width, reference.circuit.num_qubits
+    every = (*range(reference.width), *range(end, end + lent))
     golden = _placed(reference, reference.ops, Layout(every, every))
     edited = _placed(program, program.ops, layout)
     return _judge(golden, edited, "unitary", global_phase, tolerance, budget)
@@ -43,7 +44,7 @@ def same_operation(
 
 def _placed(program: Program, ops: Sequence[Op], layout: Layout) -> Circuit:
     circuit = program.circuit
-    extra = len(layout.initial) - program.width
+    extra = max(layout.initial, default=-1) + 1 - circuit.num_qubits
     registers = circuit.qubit_registers + (Register("borrowed", extra),) * (extra > 0)
     tree = tuple(map(_unconditioned, ops))
     return replace(circuit, qubit_registers=registers, ops=tree, layout=layout)

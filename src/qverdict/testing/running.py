@@ -31,6 +31,7 @@ class Start:
     qubits: tuple[int, ...] = ()
     prepare: tuple[Op, ...] | None = None
     ket: Ket | None = None
+    name: str = "the given state"
 
     @property
     def free(self) -> tuple[int, ...]:
@@ -41,7 +42,7 @@ class Start:
         if not self.qubits:
             return "from all zeros"
         if not self.free:
-            return "from the given state"
+            return f"from {self.name}"
         return f"from {program.names(self.qubits)} = |{bit_string(index, len(self.qubits))}>"
 
 

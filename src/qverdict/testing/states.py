@@ -14,7 +14,7 @@ from qverdict.circuit import Circuit, Op, Register
 from qverdict.errors import QverdictError
 from qverdict.simulate.dense import BYTES_PER_AMPLITUDE
 from qverdict.simulate.matrices import PAULIS, Array, apply
-from qverdict.testing.program import Program
+from qverdict.testing.program import Program, Reference
 
 _PREPARING = {"0": "", "1": "x", "+": "h", "-": "x h", "r": "h s", "l": "h sdg"}
 _TERMS_SHOWN = 8
@@ -65,7 +65,7 @@ def read_state(value: Any, role: str) -> Ket | Stabilizers | Program:
     if isinstance(value, list | tuple) and value and all(isinstance(p, str) for p in value):
         return _stabilizers(value, role)
     if not is_array(value):
-        return Program(value)
+        return Reference(value) if role == "expected" else Program(value)
     vector = _normalised(value, role)
     if len(vector) < 2 or len(vector).bit_count() != 1:
         raise QverdictError(f"{role} has {len(vector)} amplitudes, which is not 2, 4, 8, ...")

@@ -8,7 +8,7 @@ from __future__ import annotations
 import cmath
 import math
 import operator
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import reduce
 from typing import NamedTuple
@@ -18,7 +18,7 @@ import numpy as np
 from qverdict.budget import Budget
 from qverdict.circuit import Op
 from qverdict.simulate.matrices import Array
-from qverdict.testing import lanes
+from qverdict.testing import lanes, wrong_gate
 from qverdict.testing.finding import Finding, Mistake, unsettled
 from qverdict.testing.isometry import measured_input, phase_failure
 from qverdict.testing.oracle_spec import Oracle
@@ -93,6 +93,10 @@ class TruthTable:
         pair = self._batch([0, number])
         finding = self._failure(ops, number, pair, self._faults(steps, pair, budget))
         return replace(finding, method=f"{self.sample}, shrunk") if self.sample else finding
+
+    def repairs(self, ops: Sequence[Op], budget: Budget) -> Iterator[tuple[Op, str, list[Op]]]:
+        batch = self._all
+        return wrong_gate.repairs(ops, batch.start, batch.expected, batch.size, budget)
 
     def _success(self) -> Finding:
         if not self.sample:

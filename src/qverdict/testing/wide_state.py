@@ -33,9 +33,8 @@ def verify(
         return None
     if isinstance(target, Program):
         body, every = split_final_measurements(target.ops)[0], range(target.width)
-        reference = stabilizer_branches(
-            body, program.width, Start(), (every, ()), tolerance, budget
-        )
+        width = max(program.width, target.circuit.num_qubits)
+        reference = stabilizer_branches(body, width, Start(), (every, ()), tolerance, budget)
         if not reference or len(reference) > 1 or len(reference[0][1].generators) < target.width:
             return None
         target = Stabilizers(target.width, tuple(reference[0][1].generators))

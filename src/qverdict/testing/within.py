@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from bisect import bisect_left
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
@@ -11,14 +10,15 @@ from numbers import Integral
 from operator import attrgetter
 from typing import Any, NamedTuple
 
-from qverdict.circuit import GATES, Circuit, Op
+from qverdict.circuit import Circuit, Op
 from qverdict.circuit.circuit import walk
 from qverdict.circuit.describe import statement
-from qverdict.circuit.joint import JOINT, as_joint
+from qverdict.circuit.joint import as_joint
 from qverdict.circuit.lifetimes import lifetimes
 from qverdict.circuit.resources import Resources, called_name, resources_of
 from qverdict.errors import QverdictError
 from qverdict.regression.loading import CircuitLike, load
+from qverdict.testing import gate_names
 from qverdict.testing.finding import Finding, Mistake, unsettled
 
 _METHOD = "counted on the program as written"
@@ -68,10 +68,19 @@ def check_within(
     if not regions:
         return unsettled(f"the program has no {_scope(inside)}, so the limits would cover nothing")
     who = "the program" if inside is None else _scope(inside)
-    if inside is None and qubits is not None and (peak := lifetimes(loaded).peak) > qubits:
-        used = peak == loaded.num_qubits and resources_of(ops).used_qubits > qubits
-        return _broken(loaded, ops if used else (), limits[0], peak, who)
     doubts: list[str] = []
+    if inside is None and qubits is not None:
+        lives = lifetimes(loaded)
+        if lives.peak > qubits:
+            used = lives.peak == loaded.num_qubits and resources_of(ops).used_qubits > qubits
+            return _broken(loaded, ops if used else (), limits[0], lives.peak, who)
+        if loaded.num_qubits > qubits:
+            # The peak is only as true as the marks that it is counted from.
+            doubts += [
+                f"the live qubits cannot be counted: {fault}"
+                for fault in lives.faults
+                if fault.kind != "released_dirty"
+            ]
     for region in regions:
         used_here = resources_of(region)
         for limit in limits[qubits is not None and inside is None :]:
@@ -81,7 +90,7 @@ def check_within(
                 doubts.append(f"a while loop may go past the limit on {limit.noun}")
         if t_count is not None and used_here.other_non_clifford:
             doubts.append("the T count is not known until Toffolis and rotations are decomposed")
-    doubts += _absent(loaded, calls or {})
+    doubts += gate_names.uncountable(circuit, loaded, calls or {})
     if doubts:
         return unsettled(doubts[0])
     return Finding(passed=True, message=f"{who} keeps to the limits", method=_METHOD)
@@ -104,16 +113,18 @@ def _limits(
     if qubits is not None:
         yield _Limit("qubits", qubits, lambda used: used.used_qubits)
     for name, most in calls.items():
-        yield _Limit(f"calls of {name}", most, partial(_calls, name))
+        yield _Limit(f"calls of {name}", most, partial(gate_names.count_calls, name))
     for key, noun in _NOUNS.items():
         if key in given:
             yield _Limit(noun, given[key], attrgetter(key))
     if gates is not None:
-        allowed = _names(gates, "gates") | {"measure", "reset"}
+        allowed = {*map(gate_names.standard, _names(gates, "gates")), "measure", "reset"}
         noun = f"operations other than {', '.join(sorted(gates)) or 'measure and reset'}"
-        yield _Limit(
-            noun, 0, lambda used: sum(n for g, n in used.gates.items() if g not in allowed)
-        )
+        yield _Limit(noun, 0, partial(_other_gates, allowed))
+
+
+def _other_gates(allowed: set[str], used: Resources) -> int:
+    return sum(n for gate, n in used.gates.items() if not gate_names.is_among(gate, allowed))
 
 
 def _each_turn(used: Resources) -> Resources:
@@ -124,41 +135,10 @@ def _each_turn(used: Resources) -> Resources:
     return replace(used, used_qubits=0, gates=gates, calls=growing, **totals)
 
 
-def _calls(name: str, used: Resources) -> int:
-    """A standard gate counts under any control or inverse too, so `t` covers `tdg` and `ct`."""
-    controls, base = _in_parts(name)
-    forms = ((*_in_parts(gate), count) for gate, count in used.gates.items())
-    standard = sum(count for held, of, count in forms if of == base and held >= controls)
-    return max(used.calls.get(name.removesuffix("_dg"), 0), standard)
-
-
-def _in_parts(gate: str) -> tuple[int, str]:
-    """Return the number of controls in a standard gate's name, and what they control."""
-    base = re.sub(r"^(c\d+|c*)", "", gate)
-    prefix = gate.removesuffix(base)
-    return int(prefix[1:]) if prefix[1:].isdigit() else len(prefix), base.removesuffix("dg")
-
-
 def _names(names: Collection[str], role: str) -> set[str]:
     if isinstance(names, str) or not all(isinstance(name, str) for name in names):
         raise QverdictError(f"{role} must be a list of names")
     return set(names)
-
-
-def _absent(circuit: Circuit, calls: Mapping[str, int]) -> Iterator[str]:
-    """A limit on a name that is misspelt, or that Qiskit has renamed, would pass anything."""
-    present = {name for op in walk(circuit.ops) if (name := called_name(op))} if calls else set()
-    for name, most in calls.items():
-        renamed = re.compile(rf"(c+|c\d+)?{re.escape(name)}(_dg)?(_o?\d+|\^.*)?")
-        for other in sorted(present - {name, *calls}):
-            if renamed.fullmatch(other):
-                yield f"{other} may be Qiskit's name for a form of {name}; give it a limit too"
-        if most and name not in {*present, *GATES, JOINT, "measure", "reset"}:
-            known = f" (it calls {', '.join(sorted(present)[:10])})" if present else ""
-            yield (
-                f"the program never calls anything named {name}{known}, so its calls cannot be "
-                "counted. Keep it as a named gate or subroutine, and do not write it out."
-            )
 
 
 def _scope(inside: str | range | None) -> str:

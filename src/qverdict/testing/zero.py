@@ -4,17 +4,20 @@ from __future__ import annotations
 
 import operator
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import reduce
 from typing import Any
 
 from qverdict.budget import DEFAULT_TIMEOUT, Budget
 from qverdict.errors import QverdictError
 from qverdict.regression.loading import CircuitLike
+from qverdict.simulate.dense import BYTES_PER_AMPLITUDE
 from qverdict.testing import lanes, wide_state
 from qverdict.testing.clifford import WIDEST_DENSE
 from qverdict.testing.finding import Finding, within_budget
 from qverdict.testing.program import TOLERANCE, Program, Qubits, budget_for
 from qverdict.testing.running import DENSE, Run, Start, dirty_ancilla, read_start
+from qverdict.testing.superposition import random_start
 
 _CLEAN = "the qubits end in |0>"
 
@@ -43,7 +46,8 @@ def check_zero(
         raise QverdictError("qubits is empty, so nothing would be checked")
     if inputs is None and given is None:
         # An idle qubit cannot dirty an ancilla, and would double the work.
-        inputs = sorted({q for op in program.ops for q in op.qubits}.difference(ancillas))
+        used = {q for op in program.ops for q in op.qubits}
+        inputs = sorted(used.difference(ancillas, program.ancillas()))
     start = read_start(program, inputs, given)
     wide = program.width + len(start.free) > WIDEST_DENSE
     reversible = wide and start.free and all(op.condition is None for op in program.ops)
@@ -59,6 +63,13 @@ def check_zero(
     ):
         if finding is not None:
             return finding
+    if start.free and BYTES_PER_AMPLITUDE << 2 * len(start.free) + len(ancillas) > budget.memory:
+        start, method = random_start(start.free, seed, budget)
+        dirty = Run(program.ops, start, tolerance, budget, ()).dirty(program, ancillas)
+        if dirty is not None:
+            return replace(dirty, method=method)
+        message = f"{_CLEAN} from the superposition tried, which is not a proof"
+        return Finding(passed=True, message=message, method=method, proved=False)
     dirty = Run(program.ops, start, tolerance, budget, ()).dirty(program, ancillas)
     return Finding(passed=True, message=_CLEAN, method=DENSE) if dirty is None else dirty
 

@@ -24,7 +24,8 @@ _MAX_CHECKED_QUBITS = 6
 _Wires = Mapping[Any, int]
 
 
-def from_cirq(circuit: Any) -> Circuit:
+def numbering(circuit: Any) -> tuple[dict[Any, int], tuple[Register, ...]]:
+    """Return the number of each of a Cirq circuit's qubits, and the registers that name them."""
     qubits = sorted(circuit.all_qubits())
     for qubit in qubits:
         if qubit.dimension != 2:
@@ -37,9 +38,14 @@ def from_cirq(circuit: Any) -> Circuit:
     else:
         wires = {qubit: k for k, qubit in enumerate(qubits)}
         registers = tuple(Register(str(qubit), 1, scalar=True) for qubit in qubits)
+    return wires, registers
+
+
+def from_cirq(circuit: Any) -> Circuit:
+    wires, registers = numbering(circuit)
     if sum(register.size for register in registers) > MAX_QUBITS:
         raise LimitError(f"the circuit is past the limit of {MAX_QUBITS:,} qubits")
-    reader, ops = _Reader(), []
+    reader, ops = _Reader(_subcircuit_names(circuit)), []
     for k, operation in enumerate(circuit.all_operations()):
         try:
             ops += [(op, Source(instruction=k)) for op in reader.read([operation], wires, 0)]
@@ -49,6 +55,30 @@ def from_cirq(circuit: Any) -> Circuit:
     bits = reader.records.final_bits()
     finished = tuple(_finished(op, source, bits) for op, source in ops)
     return Circuit(registers, reader.records.registers(), finished)
+
+
+def _tag(tags: Iterable[Any]) -> str | None:
+    return next((tag for tag in tags if isinstance(tag, str)), None)
+
+
+def _subcircuit_names(circuit: Any) -> dict[int, str]:
+    """Cirq drops a call's tags under a control or an inverse, so its other calls must name it."""
+    names: dict[int, str] = {}
+    pending, seen = list(circuit.all_operations()), set()
+    while pending:
+        tagged = pending.pop()
+        operation = tagged.untagged
+        if isinstance(operation, cirq.ClassicallyControlledOperation):
+            pending.append(operation.without_classical_controls())
+        elif isinstance(operation, cirq.ControlledOperation):
+            pending.append(operation.sub_operation)
+        elif isinstance(operation, cirq.CircuitOperation):
+            if name := _tag([*tagged.tags, *operation.circuit.tags]):
+                names[id(operation.circuit)] = name
+            if id(operation.circuit) not in seen:
+                seen.add(id(operation.circuit))
+                pending += operation.circuit.all_operations()
+    return names
 
 
 def _finished(op: Op, source: Source, bits: Mapping[int, int]) -> Op:
@@ -68,8 +98,8 @@ def _finished(op: Op, source: Source, bits: Mapping[int, int]) -> Op:
 
 
 class _Reader:
-    def __init__(self) -> None:
-        self.records = Records()
+    def __init__(self, names: Mapping[int, str]) -> None:
+        self.records, self.names = Records(), names
 
     def read(self, operations: Iterable[Any], wires: _Wires, depth: int) -> list[Op]:
         if depth > MAX_NESTING:
@@ -82,7 +112,9 @@ class _Reader:
         if isinstance(operation, cirq.ClassicallyControlledOperation):
             return self._conditional(operation, wires, depth)
         if isinstance(operation, cirq.CircuitOperation):
-            name = next((tag for tag in tagged.tags if isinstance(tag, str)), "subcircuit")
+            name = _tag([*tagged.tags, *operation.circuit.tags]) or self.names.get(
+                id(operation.circuit), "subcircuit"
+            )
             return self._subcircuit(operation, name, wires, depth)
         if isinstance(operation, cirq.ControlledOperation):
             return self._controlled(operation, wires, depth)
