@@ -9,6 +9,7 @@ from decimal import Context, Decimal
 from functools import lru_cache
 from hashlib import sha256
 from typing import NoReturn
+from unicodedata import normalize
 
 from qverdict.errors import QverdictError
 from qverdict.network.files import read_source
@@ -25,6 +26,7 @@ _COLUMNS = {"src": ("src", 0), "dst": ("dst", 0)} | {
 }
 """From a heading to what the column holds, and its unit as a power of ten."""
 _NAMES_LINKS = re.compile(r"link|ends|node|source|dest|target|from$|to$")
+_DECORATION = re.compile(r"^[*`']+|[*`'.,;:]+$")
 _EXACT = Context(prec=60)
 
 Ends = tuple[str, str]
@@ -76,6 +78,8 @@ class _Reader:
     def __init__(self, header: Row, rows: Sequence[Row], file: str) -> None:
         self._file = file
         self._rows = rows
+        self._nodes: set[str] = set()
+        self._spellings: dict[str, str] = {}
         self._columns: dict[str, tuple[int, int]] = {}
         for index, heading in enumerate(header.cells):
             if heading in _COLUMNS:
@@ -92,8 +96,8 @@ class _Reader:
         links: dict[Ends, list[tuple[float, float]]] = {}
         latest: dict[Ends, Decimal] = {}
         for row in self._rows:
-            ends = self._ends(row)
             wait, fidelity = self._number(row, self._clock), self._number(row, "fidelity")
+            ends = self._ends(row)
             if wait < 0:
                 self._refuse(row, f"{self._clock} cannot be negative")
             if self._clock == "time":
@@ -140,6 +144,13 @@ class _Reader:
         a, b = sorted((self._cell(row, "src"), self._cell(row, "dst")))
         if not a or a == b:
             self._refuse(row, "src and dst must name two different nodes")
+        for node in (name for name in (a, b) if name not in self._nodes):
+            # Rows of a link that the run lacks are not used, so a slip would lose a pair unseen.
+            plain = _DECORATION.sub("", normalize("NFKC", node).casefold())
+            if (first := self._spellings.setdefault(plain, node)) != node:
+                cause = f"{node!a:.40} and {first!a:.40} look like one node"
+                self._refuse(row, cause, "Spell it one way.")
+            self._nodes.add(node)
         return a, b
 
     def _number(self, row: Row, name: str) -> Decimal:

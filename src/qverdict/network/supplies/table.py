@@ -15,6 +15,8 @@ HEAD = 200
 _DELIMITERS = ",;\t| "
 _NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d{1,3})?")
 _MAY_BE_THOUSANDS = re.compile(r"[1-9]\d{0,2}([.,]\d{3})+")
+_FAILED_CELL = re.compile(r'#[A-Z/0]+[!?]|#N/?[AV]\b|#{3,}"?[,;\t]')
+"""What a spreadsheet writes in place of a number, such as #N/A."""
 _NOT_IN_A_NAME = re.compile(r"[^\w%]|_")
 
 
@@ -88,12 +90,7 @@ def _headers(
 
 
 def _rows(lines: Sequence[str], skipped: int, delimiter: str, file: str) -> Iterator[Row]:
-    body = (
-        ""
-        if line.lstrip(' "').startswith("#") and not _is_error(line)
-        else _spaced(line, delimiter)
-        for line in lines[skipped:]
-    )
+    body = ("" if _is_comment(line) else _spaced(line, delimiter) for line in lines[skipped:])
     reader = csv.reader(body, delimiter=delimiter, skipinitialspace=True, strict=True)
     at = skipped
     try:
@@ -110,9 +107,9 @@ def _rows(lines: Sequence[str], skipped: int, delimiter: str, file: str) -> Iter
         ) from None
 
 
-def _is_error(line: str) -> bool:
-    """A spreadsheet's #N/A or #### stands where a number should, and is no comment."""
-    return bool(re.match(r'[ "]*(#[A-Z/0]+[!?]|#N/?[AV]\b|#{3,}"?[,;\t])', line))
+def _is_comment(line: str) -> bool:
+    start = line.lstrip(' "')
+    return start.startswith(("#", "```")) and not _FAILED_CELL.match(start)
 
 
 def _spaced(line: str, delimiter: str) -> str:
