@@ -8,12 +8,16 @@ from qverdict.version import __version__ as __version__
 __all__ = [
     "BackendError",
     "Circuit",
+    "CountsReport",
+    "PassReport",
     "QiskitBackendAdapter",
     "QverdictError",
     "Report",
     "Snapshot",
     "Verdict",
+    "blame_pass",
     "check",
+    "check_counts",
     "compare",
     "load",
     "loads",
@@ -29,7 +33,11 @@ if _typing.TYPE_CHECKING:
     from qverdict.noise.backends.protocol import BackendError
     from qverdict.noise.backends.registry import make_backend
     from qverdict.regression.api import check, compare, record
+    from qverdict.regression.counts.api import check_counts
+    from qverdict.regression.counts.report import CountsReport
     from qverdict.regression.loading import load, loads, to_qiskit
+    from qverdict.regression.passes.api import blame_pass
+    from qverdict.regression.passes.report import PassReport
     from qverdict.regression.report import Report
     from qverdict.regression.snapshot import Snapshot
     from qverdict.regression.verdict import Verdict
@@ -38,12 +46,16 @@ else:
     _HOMES = {
         "BackendError": "noise.backends.protocol",
         "Circuit": "circuit",
+        "CountsReport": "regression.counts.report",
+        "PassReport": "regression.passes.report",
         "QiskitBackendAdapter": "noise.backends.adapter",
         "QverdictError": "errors",
         "Report": "regression.report",
         "Snapshot": "regression.snapshot",
         "Verdict": "regression.verdict",
+        "blame_pass": "regression.passes.api",
         "check": "regression.api",
+        "check_counts": "regression.counts.api",
         "compare": "regression.api",
         "load": "regression.loading",
         "loads": "regression.loading",

@@ -31,6 +31,7 @@ def test_the_exported_names_are_these_and_all_resolve():
         name: name
         for name in (
             *("BackendError", "QiskitBackendAdapter"),
+            *("CountsReport", "PassReport", "blame_pass", "check_counts"),
             *("Circuit", "QverdictError", "Report", "Snapshot", "Verdict"),
             *("check", "compare", "load", "loads", "make_backend", "record", "to_qiskit"),
         )

@@ -9,6 +9,7 @@ from qverdict.circuit.circuit import Circuit
 from qverdict.circuit.describe import statement
 from qverdict.circuit.edit import Edit
 from qverdict.circuit.op import Op, Source
+from qverdict.circuit.python.trail import trail_of
 
 _MOST_SHOWN = 6
 
@@ -50,6 +51,8 @@ class Change:
         """A value shared by the changes that one edited statement makes each time it runs."""
         if self.moved_to is not None:
             return self.moved_to.statement
+        if self.new_at and (trail := trail_of(self.added[0])):
+            return trail[0].stack[0]
         source = (self.added or self.removed)[0].source
         if source is not None and source.line is not None:
             return (bool(self.new_at), source)

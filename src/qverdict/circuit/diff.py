@@ -5,13 +5,18 @@ from __future__ import annotations
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 from qverdict.circuit.align import align, sequence_runs
 from qverdict.circuit.change import Change, describe_changes
 from qverdict.circuit.circuit import Circuit
 from qverdict.circuit.edit import Edit
 from qverdict.circuit.op import Op
+from qverdict.circuit.python.trail import trail_of
 from qverdict.circuit.text_diff import TextDiff
+
+if TYPE_CHECKING:
+    from qverdict.circuit.python.suspects import Suspects
 
 Hunk = tuple[Change, ...]
 """Changes that are made or left together: neighbours, or one statement's every execution."""
@@ -50,6 +55,8 @@ class Diff:
     def edit(self, index: int, note: str = "") -> Edit:
         hunk = self.hunks[index]
         edit = describe_changes(hunk, self.golden, self.edited, note)
+        if edit.line is None and self._suspects:
+            return self._suspects.placed(edit, hunk)
         line = edit.line if edit.file == self.edited.file else None
         if line and not any(change.new_at for change in hunk):
             gone = hunk[0].removed[0].source
@@ -59,6 +66,14 @@ class Diff:
         at, old, new = cause
         note = f"through line {line}; {note}" if note else f"through line {line}"
         return Edit(file=edit.file, line=at, removed=(old,) * bool(old), added=(new,), note=note)
+
+    @cached_property
+    def _suspects(self) -> Suspects | None:
+        if not any(map(trail_of, self.edited.ops)):
+            return None
+        from qverdict.circuit.python.suspects import Suspects
+
+        return Suspects(self.golden, self.edited, [c for hunk in self.hunks for c in hunk])
 
     @cached_property
     def _text(self) -> TextDiff:

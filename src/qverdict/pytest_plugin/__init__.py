@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+import sys
+from collections.abc import Generator, Iterator
 from pathlib import Path
+from types import FunctionType, ModuleType
 from typing import TYPE_CHECKING
 
 import pytest
@@ -32,6 +34,29 @@ def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> pytest.Col
     from qverdict.pytest_plugin.qsharp import collector_for
 
     return collector_for(file_path, parent)
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_protocol(item: pytest.Item) -> Generator[None, object, object]:
+    """Collect Python lines from the set-up on, since fixtures build circuits too."""
+    if "circuit_snapshot" not in getattr(item, "fixturenames", ()) and not _uses_assertions(item):
+        return (yield)
+    from qverdict.regression.tracing import collecting_lines
+
+    with collecting_lines():
+        return (yield)
+
+
+def _uses_assertions(item: pytest.Item) -> bool:
+    if "qverdict.testing" not in sys.modules:
+        return False
+    names = getattr(getattr(item, "module", None), "__dict__", {}).values()
+    homes = (
+        value.__name__ if type(value) is ModuleType else value.__module__
+        for value in names
+        if type(value) in (ModuleType, FunctionType)
+    )
+    return any(str(home).startswith("qverdict.testing") for home in homes)
 
 
 @pytest.fixture

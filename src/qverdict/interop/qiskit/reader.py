@@ -15,11 +15,13 @@ from qiskit.exceptions import QiskitError
 
 from qverdict import limits
 from qverdict.circuit import GATES, Circuit, Expr, Layout, Op, Source
+from qverdict.circuit.python.trail import Traced
 from qverdict.errors import LimitError, QverdictError
 from qverdict.interop.qiskit import classical, control_flow, library
 from qverdict.interop.qiskit.angles import read_angle
 from qverdict.interop.qiskit.control_flow import Body, Jumps
 from qverdict.interop.qiskit.names import SCRATCH, read_gate_name, read_registers, stable_name
+from qverdict.interop.qiskit.tracing.marks import Mark, Marks, checked
 
 _NAMES = {**{name: name for name in GATES}, "global_phase": "gphase"}
 _IN_A_GATE = {*GATES, "unitary", "call", "barrier", "delay"}
@@ -112,18 +114,25 @@ class _Reader:
         self._depth = self._deepest = -1
 
     def body(
-        self, circuit: Any, qubits: Sequence[int], bits: Sequence[int], loop: _Loop | None = None
+        self,
+        circuit: Any,
+        qubits: Sequence[int],
+        bits: Sequence[int],
+        loop: _Loop | None = None,
+        marks: Marks | None = None,
     ) -> Body:
         self._depth += 1
         try:
             self._reach(self._depth)
             self._grow(len(circuit.data))
-            return self._instructions(circuit, qubits, bits, loop or _Loop(count=-1))
+            return self._instructions(
+                circuit, qubits, bits, loop or _Loop(count=-1), checked(circuit, marks)
+            )
         finally:
             self._depth -= 1
 
     def _instructions(
-        self, circuit: Any, qubits: Sequence[int], bits: Sequence[int], loop: _Loop
+        self, circuit: Any, qubits: Sequence[int], bits: Sequence[int], loop: _Loop, marks: Marks
     ) -> Body:
         qubit = dict(zip(circuit.qubits, qubits, strict=True)).__getitem__
         bit = dict(zip(circuit.clbits, bits, strict=True))
@@ -133,7 +142,10 @@ class _Reader:
         new = tuple.__new__  # Several times faster than calling a NamedTuple.
         try:
             for index, instruction in enumerate(circuit.data):
-                source = new(Source, (None, None, None, index))
+                mark = marks[index] if marks else None
+                source = new(Traced if mark else Source, (None, None, None, index))
+                if mark:
+                    vars(source)["trail"] = mark.trail
                 on = tuple(map(qubit, instruction.qubits))
                 if instruction.is_standard_gate():
                     params = tuple(instruction.params)
@@ -146,14 +158,16 @@ class _Reader:
                     continue
                 place = Op("", on, (), tuple(bit[b] for b in instruction.clbits), source=source)
                 jumps_before = loop.count
-                ops.append(self._instruction(instruction.operation, place, bit, loop))
+                ops.append(self._instruction(instruction.operation, place, bit, loop, mark))
                 if loop.count > jumps_before:
                     jumps_at.append(len(ops) - 1)
         except (QverdictError, QiskitError) as error:
             raise _placed(error, index, instruction.name) from None
         return loop.jumps.skipping(ops, jumps_at) if loop.jumps else tuple(ops)
 
-    def _instruction(self, operation: Any, place: Op, bit: Mapping[Any, int], loop: _Loop) -> Op:
+    def _instruction(
+        self, operation: Any, place: Op, bit: Mapping[Any, int], loop: _Loop, mark: Mark | None
+    ) -> Op:
         if isinstance(operation, qk.Measure):
             return place._replace(name="measure")
         if isinstance(operation, qk.BreakLoopOp | qk.ContinueLoopOp):
@@ -164,7 +178,7 @@ class _Reader:
             leave_loop = isinstance(operation, qk.BreakLoopOp)
             return loop.jumps.jump(leave_loop=leave_loop, source=place.source or Source())
         if isinstance(operation, qk.ControlFlowOp | qk.Store):
-            return self._classical(operation, place, bit, loop)
+            return self._classical(operation, place, bit, loop, mark.blocks if mark else ())
         op = self._operation(operation)
         if op.name == "block":
             op = op._replace(
@@ -172,7 +186,9 @@ class _Reader:
             )
         return op._replace(qubits=place.qubits, bits=place.bits, source=place.source)
 
-    def _classical(self, operation: Any, place: Op, bit: Mapping[Any, int], loop: _Loop) -> Op:
+    def _classical(
+        self, operation: Any, place: Op, bit: Mapping[Any, int], loop: _Loop, marks: Sequence[Marks]
+    ) -> Op:
         def locate(variable: Any) -> tuple[int, ...]:
             if variable.standalone:
                 if variable not in self._variables:
@@ -183,8 +199,10 @@ class _Reader:
                 raise QverdictError("it uses a classical bit that its block does not have")
             return tuple(bit[b] for b in held)
 
+        in_order = iter(marks)
+
         def read(block: Any, within: _Loop = loop) -> Body:
-            return self.body(block, place.qubits, place.bits, within)
+            return self.body(block, place.qubits, place.bits, within, next(in_order, None))
 
         source = place.source or Source()
         if isinstance(operation, qk.Store):

@@ -13,6 +13,7 @@ from types import ModuleType
 from qverdict.errors import QverdictError
 from qverdict.regression.options import parse_equivalence
 from qverdict.regression.suite.entry import Entry
+from qverdict.regression.tracing import collecting_lines
 
 _MODULE = "__qverdict_suite__"
 _SHAPE = "Write: def circuits(): return {'name': circuit, ...}"
@@ -20,15 +21,9 @@ _SHAPE = "Write: def circuits(): return {'name': circuit, ...}"
 
 def read_script(path: Path) -> list[Entry]:
     file = str(path)
-    module = ModuleType(_MODULE)
-    module.__file__ = os.path.abspath(path)
-    try:
-        with _as_a_script(module, os.path.dirname(module.__file__)):
-            exec(compile(path.read_bytes(), file, "exec", dont_inherit=True), vars(module))
-            function = getattr(module, "circuits", None)
-            circuits = function() if callable(function) else None
-    except (Exception, SystemExit) as error:
-        raise _failure(error, file) from error
+    with collecting_lines(), running(path, "the suite") as module:
+        function = getattr(module, "circuits", None)
+        circuits = function() if callable(function) else None
     if not callable(function):
         raise QverdictError("the suite has no function circuits()", file=file, remedy=_SHAPE)
     if not isinstance(circuits, Mapping):
@@ -53,6 +48,19 @@ def read_script(path: Path) -> list[Entry]:
 
 
 @contextmanager
+def running(path: Path, role: str) -> Iterator[ModuleType]:
+    """Run a user's file. What it raises, or what is called in it meanwhile, names its line."""
+    module = ModuleType(_MODULE)
+    module.__file__ = os.path.abspath(path)
+    try:
+        with _as_a_script(module, os.path.dirname(module.__file__)):
+            exec(compile(path.read_bytes(), str(path), "exec", dont_inherit=True), vars(module))
+            yield module
+    except (Exception, SystemExit) as error:
+        raise _failure(error, str(path), role) from error
+
+
+@contextmanager
 def _as_a_script(module: ModuleType, folder: str) -> Iterator[None]:
     """Let the suite import its neighbours, and undo what it would leave behind."""
     start, search, no_bytecode = os.getcwd(), sys.path.copy(), sys.dont_write_bytecode
@@ -69,11 +77,11 @@ def _as_a_script(module: ModuleType, folder: str) -> Iterator[None]:
         sys.dont_write_bytecode = no_bytecode
 
 
-def _failure(error: BaseException, file: str) -> QverdictError:
-    """Return the error as a message at the suite's own line."""
+def _failure(error: BaseException, file: str, role: str) -> QverdictError:
+    """Return the error as a message at the file's own line."""
     frames = [f for f in traceback.extract_tb(error.__traceback__) if f.filename == file]
     line, text = (frames[-1].lineno, frames[-1].line) if frames else (None, None)
     if isinstance(error, SyntaxError) and error.filename == file:
         line, text = error.lineno, (error.text or "").strip()
-    cause = f"the suite raised {type(error).__name__}: {error}"
+    cause = f"{role} raised {type(error).__name__}: {error}"
     return QverdictError(cause, file=file, line=line, text=text)

@@ -1,0 +1,58 @@
+"""`qverdict counts`."""
+
+from __future__ import annotations
+
+import sys
+from pathlib import Path
+from typing import Any
+
+import click
+from click.core import ParameterSource
+
+from qverdict.cli import flags
+from qverdict.cli.output import deliver_text, guarded
+from qverdict.errors import QverdictError
+from qverdict.noise.sampled.settings import Sampling
+from qverdict.regression.settings import BACKEND_OPTIONS
+
+
+@click.command()
+@click.argument("circuit", type=flags.PATH)
+@click.argument("counts_file", metavar="COUNTS", type=flags.PATH)
+@flags.backend
+@flags.value(
+    "--tolerance", "DISTANCE", 0.0, "How far, in total variation, the real noise may be from that."
+)
+@flags.value(
+    "--false-alarm-rate",
+    "P",
+    Sampling.false_alarm_rate,
+    "The most often that the right circuit's counts may be rejected.",
+)
+@flags.value("--seed", "N", Sampling.seed, "For a circuit whose noise must be sampled.")
+@flags.timeout
+@flags.output
+def counts(
+    circuit: Path, counts_file: Path, json: Path | None, verbose: bool, **given: Any
+) -> None:
+    """Check a past run's counts against a circuit or snapshot, offline."""
+    from qverdict.regression.counts.api import check_counts
+    from qverdict.report.single import views
+
+    source = click.get_current_context().get_parameter_source
+    stated = any(source(k) != ParameterSource.DEFAULT for k in ("backend", *BACKEND_OPTIONS))
+
+    def job() -> tuple[str, str, int]:
+        if (
+            json
+            and json.exists()
+            and any(p.exists() and json.samefile(p) for p in (circuit, counts_file))
+        ):
+            raise QverdictError("the report must not replace an input", file=str(json))
+        options = {key: given[key] for key in ("false_alarm_rate", "tolerance", "seed", "timeout")}
+        backend = flags.chosen_backend(given) if stated else None
+        return views(check_counts(circuit, counts_file, backend, **options), "qverdict-counts")
+
+    with guarded(verbose=verbose):
+        status = deliver_text(job, json)
+    sys.exit(status)

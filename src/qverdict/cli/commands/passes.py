@@ -1,0 +1,66 @@
+"""`qverdict passes`."""
+
+from __future__ import annotations
+
+import os
+import sys
+from pathlib import Path
+
+import click
+
+from qverdict.cli import flags
+from qverdict.cli.output import deliver_text, guarded
+from qverdict.errors import QverdictError
+from qverdict.regression.options import DEFAULT_LOGIC_TOL
+
+
+@click.command()
+@click.argument("file", type=flags.PATH)
+@click.option(
+    "--pass-manager",
+    metavar="FILE.py:NAME",
+    required=True,
+    help="A Qiskit PassManager, or a function that returns one.",
+)
+@flags.path("--reproducer", "Write a small failing circuit to this new .py file.")
+@click.option(
+    "--equivalence",
+    metavar="MODE",
+    help="One of state, unitary, outcomes and probes.  "
+    "[default: outcomes if the circuit measures, otherwise state]",
+)
+@flags.value(
+    "--logic-tol", "DISTANCE", DEFAULT_LOGIC_TOL, "The largest distance that counts as the same."
+)
+@flags.timeout
+@flags.output
+def passes(
+    file: Path,
+    pass_manager: str,
+    reproducer: Path | None,
+    equivalence: str | None,
+    logic_tol: float,
+    timeout: float,
+    json: Path | None,
+    verbose: bool,
+) -> None:
+    """Name the transpiler pass that changes a circuit's meaning."""
+    from qverdict.regression.passes.api import blame_pass
+    from qverdict.regression.passes.loading import load_pass_manager
+    from qverdict.report.single import views
+
+    def job() -> tuple[str, str, int]:
+        if reproducer and os.path.lexists(reproducer):
+            remedy = "Remove it, or name another."
+            raise QverdictError("this file exists", file=str(reproducer), remedy=remedy)
+        manager = load_pass_manager(pass_manager)
+        report = blame_pass(
+            file, manager, equivalence=equivalence, logic_tol=logic_tol, timeout=timeout
+        )
+        if reproducer and report.reproducer is not None:
+            report.save_reproducer(reproducer)
+        return views(report, "qverdict-passes")
+
+    with guarded(verbose=verbose):
+        status = deliver_text(job, json)
+    sys.exit(status)

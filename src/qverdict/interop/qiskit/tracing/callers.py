@@ -1,0 +1,93 @@
+"""The user's part of the call stack."""
+
+from __future__ import annotations
+
+import os
+import sys
+import sysconfig
+import tokenize
+from enum import Enum, auto
+from itertools import islice
+from pathlib import Path
+from types import FrameType
+
+import qiskit
+
+from qverdict.circuit.python.trail import File, Site, Stack
+
+_OURS = Path(__file__).resolve().parents[3]
+_QISKIT = Path(qiskit.__file__).resolve().parent
+_METHODS = (_QISKIT / "circuit" / "quantumcircuit.py", _QISKIT / "circuit" / "controlflow")
+_REBUILDER = _QISKIT / "circuit" / "controlflow" / "_builder_utils.py"
+_WRAPPERS = (Path(__file__).resolve().parent, _QISKIT / "utils")
+_LIBRARIES = (_OURS, _QISKIT, Path(sysconfig.get_path("stdlib")).resolve())
+_DEEPEST = 32
+
+
+class _Kind(Enum):
+    METHOD = auto()
+    WRAPPER = auto()
+    LIBRARY = auto()
+
+
+class Callers:
+    def __init__(self, folder: Path) -> None:
+        """The paths of files in `folder` are given from there."""
+        self._folder = folder
+        self._files: dict[str, File | _Kind] = {}
+        self._stacks: dict[tuple[int, ...], Stack] = {}
+        self._alive: list[object] = []
+
+    def now(self) -> tuple[str | None, Stack]:
+        """Return the circuit's method that the user called, if another is running, and from where.
+
+        There is no stack if a library made the call, as the transpiler does.
+        """
+        files, method = self._files, None
+        frame: FrameType | None = sys._getframe(2)
+        frames: list[FrameType] = []
+        key: list[int] = []
+        while frame and len(frames) < _DEEPEST:
+            code = frame.f_code
+            kind = files.get(code.co_filename) or self._read(code.co_filename)
+            if type(kind) is File:
+                frames.append(frame)
+                key += (id(code), frame.f_lasti)
+            elif frames or kind is _Kind.LIBRARY:
+                break
+            elif kind is _Kind.METHOD:
+                method = code.co_name
+            frame = frame.f_back
+        stack = self._stacks.get(tuple(key))
+        if stack is None:
+            stack = self._stacks[tuple(key)] = tuple(map(self._site, frames))
+        return method, stack
+
+    def _site(self, frame: FrameType) -> Site:
+        code = frame.f_code
+        self._alive.append(code)  # so that its id is not given to another
+        file = self._files[code.co_filename]
+        assert isinstance(file, File)
+        _, last, _, column = next(islice(code.co_positions(), frame.f_lasti // 2, None))
+        return Site(file, frame.f_lineno, (last, column))
+
+    def _read(self, name: str) -> File | _Kind:
+        self._files[name] = found = self._classify(self._folder / name)
+        return found
+
+    def _classify(self, path: Path) -> File | _Kind:
+        real = Path(os.path.realpath(path))
+        for kind, places in ((_Kind.METHOD, _METHODS), (_Kind.WRAPPER, _WRAPPERS)):
+            if real != _REBUILDER and any(map(real.is_relative_to, places)):
+                return kind
+        installed = not {"site-packages", "dist-packages"}.isdisjoint(real.parts)
+        if installed or any(map(real.is_relative_to, _LIBRARIES)):
+            return _Kind.LIBRARY
+        try:
+            with tokenize.open(path) as stream:
+                text = stream.read()
+        except (OSError, SyntaxError, ValueError):
+            return _Kind.LIBRARY
+        path = Path(os.path.normpath(path))
+        shown = path.relative_to(self._folder) if path.is_relative_to(self._folder) else path
+        return File(str(shown), text)

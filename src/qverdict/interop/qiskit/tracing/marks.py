@@ -1,0 +1,76 @@
+"""The trail of each instruction. It is kept beside a circuit, so that the circuit is untouched."""
+
+from __future__ import annotations
+
+import weakref
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+from qverdict.circuit.python.trail import Trail
+
+
+class Mark(NamedTuple):
+    """An instruction as it was added. Of `angles`, those that were not yet numbers are None."""
+
+    name: str
+    wires: tuple[Any, ...]
+    angles: tuple[float | None, ...]
+    trail: Trail
+    blocks: tuple[Marks, ...] = ()
+    """Those of a control-flow operation's bodies, which Qiskit keeps only as copies."""
+
+
+Marks = Sequence[Mark | None]
+
+_KEPT: dict[int, list[Mark | None]] = {}
+_HELD: list[Any] = []
+"""Builders' blocks, which cannot tell when they go. Holding one keeps its `id` from reuse."""
+
+
+def mark(instruction: Any, trail: Trail, blocks: tuple[Marks, ...] = ()) -> Mark:
+    angles = tuple([p if type(p) is float else None for p in instruction.params])
+    return Mark(instruction.name, instruction.qubits + instruction.clbits, angles, trail, blocks)
+
+
+def kept(owner: Any) -> list[Mark | None] | None:
+    """Return the marks of a circuit, or of a block that is being built, without checking them."""
+    return _KEPT.get(id(owner))
+
+
+def keep(owner: Any, marks: list[Mark | None]) -> list[Mark | None]:
+    if id(owner) not in _KEPT:
+        if hasattr(owner, "__weakref__"):
+            weakref.finalize(owner, _KEPT.pop, id(owner), None)
+        else:
+            _HELD.append(owner)
+    _KEPT[id(owner)] = marks
+    return marks
+
+
+def release_blocks() -> None:
+    while _HELD:
+        del _KEPT[id(_HELD.pop())]
+
+
+def forget(owner: Any) -> None:
+    if id(owner) in _KEPT:
+        _KEPT[id(owner)] = []
+
+
+def checked(circuit: Any, marks: Marks | None = None) -> Marks:
+    """Return a mark or None for each instruction; or nothing, if any was changed unseen."""
+    marks = marks or kept(circuit)
+    if not marks or len(marks) != len(circuit.data):
+        return ()
+    return marks if all(map(_fits, marks, circuit.data)) else ()
+
+
+def _fits(noted: Mark | None, instruction: Any) -> bool:
+    if noted is None:
+        return True
+    if noted.name != instruction.name or noted.wires != instruction.qubits + instruction.clbits:
+        return False
+    return not noted.angles or all(
+        angle is None or (type(now) is float and angle == now)
+        for angle, now in zip(noted.angles, instruction.params, strict=False)
+    )

@@ -1,0 +1,1 @@
+"""Saved counts, judged against a circuit and a stated noise."""

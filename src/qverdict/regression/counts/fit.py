@@ -1,0 +1,102 @@
+"""Could these counts have come from that source? Every test is exact at any number of shots."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from qverdict.regression.counts.events import families, reverse
+
+_ROUNDING = 1e-9
+_MOST_EXCESS = 0.2
+
+
+class Expected(NamedTuple):
+    """Exact probabilities; or the counts of simulated shots, with others apart as a guide."""
+
+    table: Mapping[int, float]
+    width: int
+    ideal: Sequence[int]
+    """Some outcomes of the circuit without noise."""
+    guide: Mapping[int, float] | None = None
+
+    @property
+    def simulated_shots(self) -> int | None:
+        return None if self.guide is None else round(sum(self.table.values()))
+
+
+class Misfit(NamedTuple):
+    event: str
+    seen: int
+    expected: float
+
+
+class Fit(NamedTuple):
+    misfit: Misfit | None
+    """What fits worst, if the counts refute the source."""
+    resolution: float
+    """A tested probability that is off by this much is caught 19 times in 20."""
+
+
+def fit(seen: Mapping[int, int], expected: Expected, error_rate: float, tolerance: float) -> Fit:
+    """Refute a source within `tolerance`, in total variation, at most `error_rate` of the time."""
+    shots, simulated = sum(seen.values()), expected.simulated_shots
+    kinds = list(families(expected.guide or expected.table, expected.ideal, expected.width))
+    found, finest = [], 1.0
+    for kind in kinds:
+        observed, weights = kind.weigh(seen).round(), kind.weigh(expected.table)
+        level = error_rate / (2 * len(kinds) * len(weights))
+        finest = min(finest, level)
+        if simulated is None:
+            chances = np.clip(weights, 0, 1)
+            tails = _tails(observed, shots, chances, chances, tolerance + _ROUNDING)
+        else:
+            chances = weights / simulated
+            # The simulation's own luck takes half of the level.
+            low, high = _interval(weights.round(), simulated, level / 2)
+            tails = 2 * _tails(observed, shots, low, high, tolerance)
+        if (refuting := tails <= level).any():
+            k = int(np.argmax(refuting * (1 + np.abs(observed - chances * shots))))
+            found.append(Misfit(kind.name(k), int(observed[k]), float(chances[k] * shots)))
+    reach = math.sqrt(math.log(2 / finest) / 2) + math.sqrt(math.log(40) / 2)
+    spread = 1 / math.sqrt(shots) + (1 / math.sqrt(simulated) if simulated else 0)
+    return Fit(found[0] if found else None, min(1.0, tolerance + reach * spread))
+
+
+def leans_reversed(seen: Mapping[int, int], expected: Expected, error_rate: float) -> bool:
+    """Say whether the shots are the reverses of likely outcomes, more often than the other way."""
+    from scipy.special import bdtrc
+
+    likely = expected.guide or expected.table
+    forward = backward = 0
+    shots, total = sum(seen.values()), sum(likely.values())
+    for outcome, count in seen.items():
+        own, mirrored = likely.get(outcome, 0), likely.get(reverse(outcome, expected.width), 0)
+        if count / shots > mirrored / total + _MOST_EXCESS:
+            return False  # more noise would spread the shots, not gather them
+        forward += count * (own > 2 * mirrored)
+        backward += count * (mirrored > 2 * own)
+    decided = forward + backward
+    most = backward > 2 * forward and 4 * backward > shots
+    return most and bool(bdtrc(backward - 1, decided, 0.5) <= error_rate)
+
+
+def _tails(observed: Any, shots: int, low: Any, high: Any, slack: float) -> Any:
+    """Return the chance of so few or so many, whichever is less, at the kindest probability."""
+    from scipy.stats import binom
+
+    too_few = binom.cdf(observed, shots, np.maximum(low - slack, 0))
+    return np.minimum(too_few, binom.sf(observed - 1, shots, np.minimum(high + slack, 1)))
+
+
+def _interval(hits: Any, shots: int, level: float) -> tuple[Any, Any]:
+    """Return Clopper and Pearson's bounds, each of which is wrong at most `level` of the time."""
+    from scipy.special import betaincinv
+
+    def lowest(count: Any) -> Any:
+        return np.where(count > 0, betaincinv(np.maximum(count, 1), shots - count + 1, level), 0)
+
+    return lowest(hits), 1 - lowest(shots - hits)

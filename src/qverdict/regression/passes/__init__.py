@@ -1,0 +1,1 @@
+"""Which transpiler pass changed a circuit's meaning."""

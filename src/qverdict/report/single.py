@@ -1,0 +1,20 @@
+"""The text, JSON and exit status of a command that gives one verdict."""
+
+from __future__ import annotations
+
+import json
+from typing import Any, Protocol
+
+from qverdict.regression.run import FAILED, FINE, UNSETTLED
+
+
+class _Result(Protocol):
+    def to_dict(self) -> dict[str, Any]: ...
+    def __bool__(self) -> bool: ...
+
+
+def views(result: _Result, kind: str) -> tuple[str, str, int]:
+    fields = result.to_dict()
+    status = FINE if result else UNSETTLED if fields["verdict"] == "INCONCLUSIVE" else FAILED
+    document = {"format": kind, "version": 1, "exit_status": status, "results": [fields]}
+    return f"{result}\n", json.dumps(document, indent=2, allow_nan=False) + "\n", status
