@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from qiskit import QuantumCircuit
 from qiskit.circuit.random import random_circuit
 from qiskit.quantum_info import Statevector, random_clifford
 
@@ -78,3 +79,9 @@ def test_many_small_gaps_add_up():
 def test_what_is_not_a_distribution_is_refused(expected):
     with pytest.raises(qv.QverdictError):
         check_distribution(program("c = measure q;"), expected)
+
+
+def test_the_unused_bits_beside_measure_all_are_pointed_out():
+    circuit = QuantumCircuit(2, 2)
+    circuit.measure_all()
+    assert "bits=[2, 3]" in check_distribution(circuit, {"00": 1}).message

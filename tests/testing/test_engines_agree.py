@@ -32,7 +32,8 @@ def test_vectors_and_stabilizers_agree_on_programs_that_branch(seed):
     rng = random.Random(seed)
     text = "h q[0];" + drawn(rng, CLIFFORD * 2 + DYNAMIC, 8)
     narrow, wide = program(3, text), program(20, text)
-    assert probabilities(narrow) == pytest.approx(probabilities(wide))
+    bits = range(narrow.num_bits)
+    assert probabilities(narrow, bits=bits) == pytest.approx(probabilities(wide, bits=bits))
     for check, arguments, options in (
         *((check_state, [[p]], {"qubits": [0, 1]}) for p in ("ZZ", "-ZI", "IX", "IY", "IZ")),
         (check_state, [{"1": 1}], {"qubits": [1]}),

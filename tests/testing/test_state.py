@@ -205,3 +205,11 @@ def test_a_wide_state_of_mostly_definite_bits_needs_no_vector():
     assert check_state(chain, expected, given="11")
     assert check_state(chain, expected, given="01").passed is False
     assert check_state(chain, {ones: 1, "1" * 60: 1}, given="11").mistake == Mistake.RELATIVE_PHASE
+
+
+def test_a_forgotten_correction_is_a_wrong_branch_and_not_entanglement():
+    teleport = qv.loads(
+        'include "stdgates.inc"; qubit[3] q; bit[2] c; h q[1]; cx q[1], q[2]; cx q[0], q[1];'
+        "h q[0]; c = measure q[0:1]; if (c[0]) z q[2];"
+    )
+    assert check_state(teleport, "r", given="r", qubits=[2]).mistake == Mistake.WRONG_BRANCH

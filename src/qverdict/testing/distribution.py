@@ -66,7 +66,8 @@ def check_distribution(
         return Finding(
             passed=False,
             mistake=Mistake.WRONG_WIDTH,
-            message=f"the outcomes have {len(reading.bits)} bits, where {width} are expected",
+            message=f"the outcomes have {len(reading.bits)} bits, where {width} are expected"
+            + reading.unwritten(),
         )
 
     def passes(ops: Sequence[Op], budget: Budget) -> bool:
@@ -177,6 +178,14 @@ class _Reading:
                 outcome = sum(value for k, value in enumerate(varying[::-1]) if index >> k & 1)
                 found[fixed + outcome] += float(weights[index])
         return found, DENSE
+
+    def unwritten(self) -> str:
+        """Point out bits that nothing sets, as `measure_all` leaves beside its own register."""
+        written = {bit for op in [*walk(self.program.ops), *self.added] for bit in op.bits}
+        kept = [bit for bit in self.bits if bit in written]
+        if not 0 < len(kept) < len(self.bits):
+            return ""
+        return f"; only bits={kept} are ever measured into"
 
     def with_omission(self, finding: Finding, wanted: Mapping[int, float]) -> Finding:
         """Name a bit that should sometimes be 1, but that nothing in the program can set."""

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -66,7 +67,7 @@ def check_state(
     watched = program.pick(qubits, "qubits", range(target.width))
     if len(watched) != target.width:
         raise QverdictError(f"expected is a state of {target.width} qubits, not of {len(watched)}")
-    ops = split_final_measurements(program.ops)[0] if before_readout else program.ops
+    ops, finals = split_final_measurements(program.ops) if before_readout else (program.ops, [])
     start = read_start(program, inputs, given)
     clean = program.others(watched) if qubits is None else ()
     goal = _Goal(program, start, watched, clean, target, tolerance)
@@ -76,6 +77,13 @@ def check_state(
         if not isinstance(target, Program) or start.qubits or qubits is not None:
             raise
         return provers.same_state(program, ops, target, tolerance, budget)
+    elsewhere = [op for op in finals if op.qubits[0] not in {*watched, *clean}]
+    if finding.mistake == Mistake.ENTANGLED and 0 < len(elsewhere) <= _WRONG_BITS_SHOWN:
+        # A measurement whose correction was forgotten looks final, but its result is the cause.
+        with suppress(OutOfBudgetError):
+            by_result = goal.verify([*ops, *elsewhere], budget)
+            if by_result.mistake == Mistake.WRONG_BRANCH:
+                finding = by_result
     return diagnose(finding, program, ops, goal.passes, budget, orders=[[watched]])
 
 
