@@ -68,6 +68,11 @@ class Findings:
         return not self.logic.same or self.point is None
 
     @property
+    def estimated(self) -> bool:
+        """Whether a statistical test settled the logic, so that the tolerance played no part."""
+        return self.logic.same is not None and self.point is None and not self.logic_proved
+
+    @property
     def culprits(self) -> tuple[Edit, ...]:
         """The edits that brought about the verdict, likeliest first."""
         verdict = self.verdict

@@ -67,3 +67,8 @@ class Report:
         return plain(describe(self._findings))
 
     __repr__ = __str__
+
+    def _repr_html_(self) -> str:
+        from qverdict.report.html.verdict import for_notebook
+
+        return for_notebook(self._findings)

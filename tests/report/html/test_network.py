@@ -25,8 +25,9 @@ def test_a_run_and_its_trace_give_the_same_timeline_and_the_jsons_figures(report
     assert lanes(parse(report("net", "report", "t.jsonl"))) == lanes(live)
 
 
-def test_a_failed_run_says_so_in_words(report):
-    assert "failed" in text(parse(report(*RUN, "--fidelity", "0.25")).find(".//h1"))
+@pytest.mark.parametrize(("fidelity", "word"), [("0.25", "failed"), ("1", "succeeded")])
+def test_a_run_says_in_words_how_it_ended(report, fidelity, word):
+    assert word in text(parse(report(*RUN, "--fidelity", fidelity)).find(".//h1"))
 
 
 def test_every_seed_is_counted_once(report):

@@ -60,7 +60,7 @@ def diagrams(circuits: tuple[Circuit, Circuit], rows: Sequence[Row[Op]]) -> list
     for column, pair in zip(columns, glyphs, strict=True):
         widths[column] = max(widths[column], *(glyph.width + _GAP for glyph in pair if glyph))
     names = [[_short(element_name(c.qubit_registers, q)) for q in qubits] for c in circuits]
-    margin = max(len(name) for side in names for name in side) * _LETTER + 4
+    margin = max(len(name) for side in names for name in side) * _LETTER + 8
     edges = list(accumulate(widths, initial=margin + 6))
     heights = {q: k * _ROW + _ROW // 2 + 8 for k, q in enumerate(qubits)}
 

@@ -47,7 +47,7 @@ def _suite(run: Run) -> Iterator[Content]:
 
     if results:
         yield card("Summary", table("Every circuit's verdict", COLUMNS, map(cells, results)))
-    if any(not result.unchanged and result.logic.distance is not None for result in results):
+    if any(not result.unchanged and _has_place(result) for result in results):
         yield card("Logic bug, or just noise?", _scatter(results))
     for k, result in enumerate(filter(needs_detail, results)):
         if k == _MOST_DRAWN:
@@ -56,12 +56,16 @@ def _suite(run: Run) -> Iterator[Content]:
         yield verdict_card(shown, anchor=anchors[id(result)], accept=run.accept.get(result.name))
 
 
+def _has_place(result: Findings) -> bool:
+    return result.logic.distance is not None and not result.estimated
+
+
 def _scatter(results: Sequence[Findings]) -> list[Html]:
     """The picture that `--plot` draws, on the same logarithmic axes."""
     options = results[0].options
     tolerance, margin = math.log10(options.logic.tolerance), math.log2(1 + options.noise_margin)
     zero = math.floor(tolerance) - 2
-    placed = [(r, _position(r, zero)) for r in results if r.logic.distance is not None]
+    placed = [(r, _position(r, zero)) for r in results if _has_place(r)]
     heights = [y for _, (_, y) in placed]
     low, high = min([0, *heights]) - 0.4, max([2 * margin, 1, *heights]) + 0.4
     decades = [(d, f"1e{d}" if d else "1") for d in range(0, zero + 1, zero // 4)]
@@ -89,5 +93,5 @@ def _scatter(results: Sequence[Findings]) -> list[Html]:
     verdicts = dict.fromkeys(result.verdict for result, _ in placed)
     drawn = [figure, key((TONES[verdict], verdict.value) for verdict in verdicts)]
     if missing := len(results) - len(placed):
-        drawn.append(hint(f"Left out: {missing} with no known distance."))
+        drawn.append(hint(f"Left out: {missing} whose distance is unknown, or only estimated."))
     return drawn

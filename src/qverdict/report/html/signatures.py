@@ -22,7 +22,13 @@ def signatures_page(profiles: Sequence[Profile]) -> str:
         "A dash marks no crossing beyond chance, or a protocol that uses no pairs. "
         "A dashed line marks where the utility is midway through its range."
     )
-    summary = card("Signatures", table("Signatures", _HEADINGS, map(_cells, profiles)), hint(note))
+    rows, middle = [_HEADINGS, *map(_cells, profiles)], _HEADINGS.index("F gain")
+    traffic = [row[:middle] for row in rows]
+    needs = [(row[0], *row[middle:]) for row in rows]
+    summary = [
+        card("Traffic", table("Traffic", traffic[0], traffic[1:])),
+        card("Thresholds", table("Thresholds", needs[0], needs[1:]), hint(note)),
+    ]
     curves = (
         card(profile.app, tag("div.halves", (_panel(profile, axis) for axis in _COLUMNS)))
         for profile in profiles

@@ -75,8 +75,8 @@ def _edit_list(edits: Sequence[tuple[Mark, Edit]]) -> list[Html]:
     def item(mark: Mark, edit: Edit) -> Html:
         sides = (("−", edit.removed), ("+", edit.added))
         change = (tag("code", f"{sign} {' '.join(texts)}") for sign, texts in sides if texts)
-        where = tag("code.place", place(edit))
-        return tag("li", label(mark), where, tag("span.edit", change), tag("span", edit.note))
+        where, note = tag("code.place", place(edit)), None if edit.note == mark.role else edit.note
+        return tag("li", label(mark), where, tag("span.edit", change), tag("span", note))
 
     listed = [tag("ul.edits", (item(*named) for named in edits[:MOST_EDITS]))]
     if more := len(edits[MOST_EDITS:]):
@@ -120,6 +120,8 @@ def _views(findings: Findings) -> Iterator[Html]:
     logic, noise, options = findings.logic, findings.noise, findings.options
     if logic.distance is None:
         yield hint("Logic: no distance is known.")
+    elif findings.estimated:
+        yield hint(f"Logic: {logic.metric} about {number(logic.distance)}, estimated from runs.")
     else:
         tolerance = options.logic.tolerance
         decades = 3 - math.floor(math.log10(tolerance))
