@@ -69,6 +69,12 @@ def read_check(fields: Fields, case: Case, *, answers: bool) -> Check:
         options.setdefault("before_readout", not answers)
     if kind in ("zero", "entangled", "separable"):
         fields.get("qubits", int, str, list)
+    # The assertions' defaults would take in the ancillas that a learner adds.
+    rest = [q for q in range(case.frame.num_qubits) if q not in options.get("qubits", ())]
+    if kind == "entangled":
+        options.setdefault("others", rest)
+    if kind == "zero" and "given" not in options:
+        options.setdefault("inputs", rest)
     function, reader = _KINDS[kind]
     options |= reader(fields, case, options) if reader else {}
     run = partial(function, **options)

@@ -5,9 +5,10 @@ from __future__ import annotations
 import os
 from functools import partial
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 from qverdict.errors import QverdictError
+from qverdict.exercises.defaults import CODE_SUFFIXES, TEXT_SUFFIXES
 from qverdict.exercises.exercise import Exercise
 from qverdict.exercises.grader import (
     MEMORY,
@@ -17,21 +18,9 @@ from qverdict.exercises.grader import (
     require_options,
     resolved,
 )
-from qverdict.exercises.result import Grade, inconclusive
+from qverdict.exercises.result import Grade, Graded, Marks, inconclusive
 from qverdict.exercises.rubric import rubric_of
-from qverdict.exercises.submission import CODE_SUFFIXES, TEXT_SUFFIXES
 from qverdict.parallel import run_tasks
-
-
-class Graded(NamedTuple):
-    name: str
-    grade: Grade
-
-
-class Marks(NamedTuple):
-    graded: list[Graded]
-    skipped: list[str]
-    """Files of kinds that cannot be graded, so that no learner is left out in silence."""
 
 
 def grade_folder(

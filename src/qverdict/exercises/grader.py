@@ -15,6 +15,7 @@ from qverdict.circuit import Circuit
 from qverdict.errors import LimitError, QverdictError
 from qverdict.exercises.catalog import built_in
 from qverdict.exercises.criteria import Criteria, read_criteria
+from qverdict.exercises.defaults import TIMEOUT
 from qverdict.exercises.exercise import Exercise, read_exercise
 from qverdict.exercises.fields import blamed_on, read_json
 from qverdict.exercises.judge import Trial
@@ -37,7 +38,6 @@ from qverdict.testing.distribution import probabilities
 
 ExerciseLike: TypeAlias = "Exercise | Mapping[str, Any] | str | os.PathLike[str]"
 
-TIMEOUT = 20.0
 MEMORY = 2 * 2**30
 
 _FEW_QUBITS = 10

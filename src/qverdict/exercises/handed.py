@@ -64,7 +64,7 @@ def with_bodies(ops: Sequence[Op], bodies: Mapping[str, tuple[Op, ...]]) -> tupl
         return known[id(body)]
 
     def one(op: Op) -> Op:
-        if op.name == "call" and op.label in bodies:
+        if op.name == "call" and op.label and op.label in bodies:
             return op._replace(blocks=(bodies[op.label],))
         return op._replace(blocks=tuple(map(filled, op.blocks))) if op.blocks else op
 

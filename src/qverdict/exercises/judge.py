@@ -7,9 +7,10 @@ from dataclasses import replace
 from typing import Any
 
 from qverdict.budget import Budget
-from qverdict.circuit import GATES, Circuit
+from qverdict.circuit import GATES, Circuit, Op
 from qverdict.circuit.circuit import walk
 from qverdict.circuit.describe import statement
+from qverdict.circuit.python.trail import added_at
 from qverdict.circuit.resources import called_name
 from qverdict.exercises.case import Case, spans
 from qverdict.exercises.fields import blamed_on
@@ -130,7 +131,7 @@ class Trial:
 
 def _worded(finding: Finding, kind: Kind) -> Diagnostic:
     """`expected` and `remark` are left out, since they tell the answer and the repair."""
-    source = finding.source
+    source = added_at(Op("", source=finding.source))
     return Diagnostic(
         kind="inconclusive" if finding.passed is None else kind,
         message=finding.message,

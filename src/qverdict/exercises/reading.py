@@ -8,17 +8,19 @@ from dataclasses import replace
 
 from qverdict import qasm
 from qverdict.circuit import Circuit, Op
-from qverdict.circuit.circuit import walk
 from qverdict.errors import LimitError, QverdictError
+from qverdict.qasm.arithmetic import FUNCTIONS
 from qverdict.qasm.decoding import normalise
 from qverdict.qasm.lexer import without_comments
 from qverdict.qasm.library import BUILT_IN, LIBRARIES
+from qverdict.qasm.scope import CONSTANTS
 
 MAX_CHARACTERS = 200_000
 
 _FENCED = re.compile(r"^[ \t]*(```+|~~~+)([^`\n]*)\n(.*?)(?:[ \t]*\1[`~]*[ \t]*$|\Z)", re.M | re.S)
 _TYPOGRAPHY = str.maketrans("“”„‟«»‘’−–\xa0\u202f\u2009\u200b", '""""""\'\'--    ')
 _VERSION = re.compile(r"(?:\s|//[^\n]*|/\*.*?\*/)*+OPENQASM[^;]*;", re.S)
+_CONSTANTS_AGAIN = " ".join(f"int {name};" for name in CONSTANTS)
 _APART = "__own"
 _STANDARD = {name for gates in (*LIBRARIES.values(), *BUILT_IN.values()) for name in gates}
 
@@ -56,6 +58,7 @@ def read_program(text: str, file: str, gates: Mapping[str, int], harness: str = 
             line=source and source.line,
             remedy="Keep all of your code inside the definitions that the starter has.",
         )
+    _require_built_ins(text, file, gates)
     last = text.count("\n") + 1
     try:
         whole = _with_gates(f"{text}\n{harness}", file, gates)
@@ -67,11 +70,22 @@ def read_program(text: str, file: str, gates: Mapping[str, int], harness: str = 
             remedy="Keep the names, arguments and results that the starter has.",
         ) from None
     _require_local(text, file, gates, harness, whole)
-    ops = _unsourced(whole.ops, last, {})
-    for op in walk(ops):
-        if op.blocks and op.source is None and op.label in _STANDARD:
-            raise QverdictError(f"{op.label} is a standard gate, which the grader uses as it is")
-    return replace(whole, ops=ops, texts=own.texts)
+    return replace(whole, ops=_unsourced(whole.ops, last, {}), texts=own.texts)
+
+
+def _require_built_ins(text: str, file: str, gates: Mapping[str, int]) -> None:
+    """The harness follows the learner's text, which must not change what `h` or `pi` means."""
+    defined = set(re.findall(r"\b(?:gate|def|opaque)\s+(\w+)", without_comments(text)))
+    try:
+        _with_gates(f"{text}\n{_CONSTANTS_AGAIN}", file, gates)
+        taken = defined & {*_STANDARD, *FUNCTIONS, "sizeof"}
+    except QverdictError as error:
+        taken = {name for name in CONSTANTS if f"'{name}'" in error.message} or {"a constant"}
+    if taken:
+        raise QverdictError(
+            f"{min(taken)} is built in, and the grader uses it as it is",
+            remedy="Choose another name.",
+        )
 
 
 def _require_local(

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 from qverdict.errors import QverdictError
 from qverdict.plaintext import printable
@@ -33,7 +33,8 @@ class Diagnostic:
     remedy: str | None = None
 
     def __str__(self) -> str:
-        place = self.line and f"line {self.line}" + (f":{self.column}" if self.column else "")
+        column = f":{self.column}" if self.column else ""
+        place = f"line {self.line}{column}" if self.line else None
         details = (
             "   ".join(filter(None, (place, self.statement))),
             self.counterexample and f"Counterexample: {self.counterexample}",
@@ -115,3 +116,14 @@ def invalid(error: QverdictError) -> Grade:
 
 def inconclusive(cause: str) -> Grade:
     return Grade(diagnostics=(Diagnostic(kind="inconclusive", message=cause[:_LONGEST]),))
+
+
+class Graded(NamedTuple):
+    name: str
+    grade: Grade
+
+
+class Marks(NamedTuple):
+    graded: list[Graded]
+    skipped: list[str]
+    """Files of kinds that cannot be graded, so that no learner is left out in silence."""

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import inspect
+import io
 import json
 import os
 import re
@@ -15,6 +16,7 @@ from typing import Any, NamedTuple
 from qverdict.budget import Budget, OutOfBudgetError
 from qverdict.circuit import Circuit
 from qverdict.errors import LimitError, QverdictError
+from qverdict.exercises.defaults import CODE_SUFFIXES, TEXT_SUFFIXES
 from qverdict.exercises.reading import MAX_CHARACTERS, as_typed, read_program
 from qverdict.extras import require
 from qverdict.isolate import isolated
@@ -24,8 +26,6 @@ from qverdict.regression.loading import load
 MAX_QUBITS = 24
 MAX_BITS = 1_024
 MAX_STATEMENTS = 100_000
-TEXT_SUFFIXES = (".qasm", ".qasm2", ".qasm3", ".txt", ".md")
-CODE_SUFFIXES = (".py", ".qs")
 
 _SHORT = 4_000
 _CAN_GROW = re.compile(r"\b(?:for|while|def|gate|pow|const|u?int)\b|\[[^\]]{4}")
@@ -137,7 +137,8 @@ def _from_python(path: Path, gates: Mapping[str, int]) -> Circuit:
     from qverdict.regression.suite.script import running
     from qverdict.regression.tracing import collecting_lines
 
-    sys.argv = [str(path)]
+    # This is the child process. In a notebook, its streams would still reach the page.
+    sys.argv, sys.stdout, sys.stderr = [str(path)], io.StringIO(), io.StringIO()
     with collecting_lines(), running(path, "the program") as module:
         found = getattr(module, "circuit", None)
         if inspect.isfunction(found):

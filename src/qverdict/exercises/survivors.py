@@ -25,8 +25,6 @@ from qverdict.testing.mutants import Kind, Mutant, mutants
 from qverdict.testing.program import TOLERANCE, Program, left_measured
 from qverdict.testing.running import Run, Start
 
-MUTANTS = 18
-
 _KINDS = [kind for kind in Kind if kind not in (Kind.CANCELLING_PAIR, Kind.REORDERED)]
 _SCORE_SLACK = 0.01
 _DIFFERENT = 1e-4
@@ -101,7 +99,8 @@ class _Behaviour:
             parts = [
                 o.amplitudes.swapaxes(1, 2).reshape(-1, o.amplitudes.shape[1]) for o in outcomes
             ]
-            return np.concatenate(parts, axis=1) / 2 ** (len(free) / 2)
+            joined: Array = np.concatenate(parts, axis=1) / 2 ** (len(free) / 2)
+            return joined
 
         if (key := (id(case), free)) not in self._states:
             self._states[key] = purification(solution)

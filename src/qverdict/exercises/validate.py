@@ -10,11 +10,12 @@ from typing import NamedTuple
 from qverdict.budget import Budget, OutOfBudgetError
 from qverdict.errors import QverdictError
 from qverdict.exercises.catalog import Course, Unit
+from qverdict.exercises.defaults import MUTANTS, TIMEOUT
 from qverdict.exercises.exercise import Exercise, name_of, read_exercise
 from qverdict.exercises.fields import blamed_on
-from qverdict.exercises.grader import TIMEOUT, grade_trusted
+from qverdict.exercises.grader import grade_trusted
 from qverdict.exercises.rubric import rubric_of
-from qverdict.exercises.survivors import MUTANTS, survivors
+from qverdict.exercises.survivors import survivors
 from qverdict.simulate.flatten import flatten
 from qverdict.testing.diagnosis import undiagnosed
 

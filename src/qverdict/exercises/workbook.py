@@ -9,9 +9,9 @@ from pathlib import Path
 
 from qverdict.errors import QverdictError
 from qverdict.exercises.catalog import Course
+from qverdict.exercises.defaults import CODE_SUFFIXES
 from qverdict.exercises.exercise import Exercise
 from qverdict.exercises.progress import Record
-from qverdict.exercises.submission import CODE_SUFFIXES
 from qverdict.files import write_atomically
 
 _POLL_SECONDS = 0.2

@@ -3,15 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from qverdict.exercises.catalog import Unit
 from qverdict.exercises.exercise import Exercise
 from qverdict.exercises.progress import Record
-from qverdict.exercises.rubric import rubric_of
-from qverdict.exercises.validate import Validation
 from qverdict.plaintext import printable
 from qverdict.report.grades import as_json
+
+if TYPE_CHECKING:
+    from qverdict.exercises.validate import Validation
 
 Records = Mapping[str, Record]
 View = tuple[str, str]
@@ -63,6 +64,8 @@ def starter_file(exercise: Exercise) -> str:
 
 
 def _rules(exercise: Exercise) -> list[str]:
+    from qverdict.exercises.rubric import rubric_of
+
     rubric, lines = rubric_of(exercise), []
     for name, gate in rubric.gates.items():
         if gate.calls != 0:

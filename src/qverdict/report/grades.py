@@ -8,8 +8,7 @@ import json
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from qverdict.exercises.classroom import Graded, Marks
-from qverdict.exercises.result import Grade
+from qverdict.exercises.result import Grade, Graded, Marks
 from qverdict.plaintext import printable
 
 _FORMULA = ("=", "+", "-", "@")

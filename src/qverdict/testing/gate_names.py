@@ -73,6 +73,11 @@ def uncountable(source: Any, circuit: Circuit, calls: Mapping[str, int]) -> Iter
                 f"Use QuantumCircuit(..., name={name!r}) with append and repeat, or in Cirq tag a "
                 "CircuitOperation."
             )
+        if not circuit.texts and standard(name) not in GATES and _has_like_matrix(circuit, name):
+            yield (
+                f"a gate that is given as a matrix may be a power of {name}, which Qiskit leaves "
+                "no trace of. Use repeat(k) or power(k, annotated=True)."
+            )
         # `U` may be the standard gate, or one of the test's own that the program has written out.
         if name in {*present, *GATES, JOINT, "measure", "reset"} or (
             count_calls(name, resources_of(circuit.ops))
@@ -88,6 +93,19 @@ def uncountable(source: Any, circuit: Circuit, calls: Mapping[str, int]) -> Iter
                 f"the program never calls anything named {name}{known}, so its calls cannot be "
                 "counted. Keep it as a named gate or subroutine, and do not write it out."
             )
+
+
+def _has_like_matrix(circuit: Circuit, name: str) -> bool:
+    """Say whether a bare matrix, outside the calls of this name, is as wide as those calls."""
+    calls = [op for op in walk(circuit.ops) if called_name(op) == name]
+    widths = {len(op.qubits) - len(op.controls) for op in calls}
+    inside = {id(inner) for op in calls for inner in walk(op.blocks[0])}
+    return any(
+        op.name == "unitary"
+        and id(op) not in inside
+        and len(op.qubits) - len(op.controls) in widths
+        for op in walk(circuit.ops)
+    )
 
 
 def _unread_labels(source: Any, circuit: Circuit) -> Iterator[str]:

@@ -12,6 +12,7 @@ import click
 from qverdict.cli import flags
 from qverdict.cli.output import STDOUT, deliver_text, guarded
 from qverdict.errors import QverdictError
+from qverdict.exercises.defaults import TIMEOUT
 from qverdict.files import write_atomically
 
 
@@ -20,7 +21,7 @@ from qverdict.files import write_atomically
 @click.argument("submission", type=flags.PATH)
 @flags.switch("--sampled", "Judge JSON criteria on 1,024 shots by the two-sigma rule, not exactly.")
 @flags.value("--seed", "N", 0, "The seed of the shots.")
-@flags.value("--timeout", "SECONDS", 20.0, "The time allowed for each submission.")
+@flags.value("--timeout", "SECONDS", TIMEOUT, "The time allowed for each submission.")
 @click.option(
     "--jobs",
     metavar="N",
@@ -51,7 +52,8 @@ def grade(
 
     def job() -> tuple[str, str, int]:
         from qverdict.exercises import grader
-        from qverdict.exercises.classroom import Graded, grade_folder
+        from qverdict.exercises.classroom import grade_folder
+        from qverdict.exercises.result import Graded
         from qverdict.exercises.submission import standard_input
         from qverdict.report import grades
 

@@ -14,10 +14,8 @@ import click
 from qverdict.cli import flags
 from qverdict.cli.output import STDOUT, announce, deliver_text, emit, guarded
 from qverdict.errors import QverdictError
-from qverdict.exercises import Course, Exercise, Progress, grade, workbook
-from qverdict.exercises.grader import TIMEOUT
-from qverdict.exercises.survivors import MUTANTS
-from qverdict.exercises.validate import validate as validated
+from qverdict.exercises import Course, Exercise, Progress, workbook
+from qverdict.exercises.defaults import MUTANTS, TIMEOUT
 from qverdict.report import course as views
 from qverdict.report.grades import as_json, exit_status
 
@@ -107,12 +105,16 @@ def start(course: Course, progress: Progress, name: str | None, file: Path | Non
 @_command("check")
 @click.argument("name", metavar="EXERCISE")
 @click.argument("file", type=flags.PATH, required=False)
-@flags.switch("--watch", "Check again each time that the file is saved, until it passes.")
-@flags.value("--timeout", "SECONDS", TIMEOUT, "The time allowed for one check.")
+@click.option("--watch", is_flag=True, help="Check again at each save, until it passes.")
+@click.option(
+    "--timeout", metavar="SECONDS", default=TIMEOUT, show_default=True, help="For one check."
+)
 def check(
     course: Course, progress: Progress, name: str, file: Path | None, timeout: float
 ) -> _Result:
     """Grade your answer, by default EXERCISE.qasm, and note it in your progress."""
+    from qverdict.exercises.grader import grade
+
     exercise = course.exercise(name)
     result = grade(exercise, file or workbook.answer_file(exercise), timeout=timeout)
     advice = "" if result else f"For a hint: qverdict kata hint {exercise.id}"
@@ -167,5 +169,7 @@ def progress_(course: Course, progress: Progress) -> _Result:
 )
 def validate(course: Course, _: Progress, target: str | None, mutants: int) -> _Result:
     """Check that a course passes right answers, and fails wrong ones."""
+    from qverdict.exercises.validate import validate as validated
+
     results = list(validated(target, course, mutants=mutants))
     return *views.validation(results), int(any(result.problems for result in results))
