@@ -74,6 +74,13 @@ def test_a_ghz_state_over_one_pair_is_wrong_when_the_pair_flips(ending):
     theory.assert_rate(result.baseline, 0.5, 1000)
 
 
+@pytest.mark.parametrize("ones", [8, 9])
+def test_a_gate_with_many_controls_runs(ones):
+    qubits = ", ".join(f"q[{k}]" for k in range(10))
+    wide = as_application(qasm(f"x q[0:{ones - 1}]; ctrl(9) @ x {qubits};", 10))
+    assert run(wide, rounds=1, fidelity=1.0).app_success
+
+
 def test_the_network_runs_the_split_circuit_itself(monkeypatch):
     circuit = qasm("h q[0]; cx q[0], q[1]; h q; c = measure q;", 2)
     right = split(circuit)

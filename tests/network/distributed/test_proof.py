@@ -7,7 +7,7 @@ from network.distributed.cases import any_gates, dynamic, qasm, removals
 
 import qverdict as qv
 from qverdict.circuit import Op
-from qverdict.network.distributed import families, prove, runs, split, splitting
+from qverdict.network.distributed import families, narrowing, prove, runs, split, splitting
 
 RUN = qasm("h q; cx q[0], q[2]; t q[0]; cx q[0], q[3]; h q[0]; cx q[0], q[2]; ry(0.4) q;")
 
@@ -33,6 +33,29 @@ def test_custom_gates_with_modifiers_are_proved():
     own = "gate g(a) x, y { h x; crz(a) x, y; gphase(a); }"
     uses = "negctrl @ inv @ g(0.3) q[0], q[2], q[1]; pow(0.5) @ g(1) q[3], q[0];"
     assert_proved(split(qasm(f"{own} {uses} ctrl(5) @ x q[0], q[1], q[2], q[3], q[4], q[5];", 6)))
+
+
+def many_controls(count, gate):
+    qubits = ", ".join(f"q[{k}]" for k in range(count + 1))
+    return qasm(f"negctrl(2) @ ctrl({count - 4}) @ negctrl(2) @ {gate} {qubits};", count + 1)
+
+
+@pytest.mark.parametrize(("count", "gate"), [(12, "x"), (40, "ry(0.3)"), (99, "z")])
+def test_a_gate_with_many_controls_is_proved(count, gate):
+    assert_proved(split(many_controls(count, gate), nodes=3))
+
+
+@pytest.mark.parametrize("place", [0, 2, 5, -1])
+def test_one_wrong_control_among_many_is_not_proved_the_same(place, monkeypatch):
+    def wrong(op, spare, right=narrowing._folded):
+        if len(op.qubits) == 17:
+            controls = [*op.controls]
+            controls[place] ^= 1
+            op = op._replace(controls=tuple(controls))
+        return right(op, spare)
+
+    monkeypatch.setattr(narrowing, "_folded", wrong)
+    assert not prove(split(many_controls(16, "x")), timeout=0.5).same
 
 
 def test_an_edited_split_circuit_is_shown_to_differ():
@@ -71,4 +94,4 @@ def test_a_wrong_lowering_is_caught(monkeypatch):
 def test_running_out_of_time_is_not_a_proof():
     proof = prove(split(families.workload("dqc_random40").circuit), timeout=1e-9)
     assert proof.same is None
-    assert "in time" in proof.reason
+    assert "no method settled it" in proof.reason

@@ -7,6 +7,9 @@ from qiskit import QuantumCircuit
 from qiskit.quantum_info import Operator, Statevector, random_statevector
 
 import qverdict as qv
+from qverdict.budget import Budget
+from qverdict.equivalence.options import Equivalence, LogicOptions
+from qverdict.equivalence.settle import Inquiry
 from qverdict.errors import QverdictError
 from qverdict.network.distributed import families, split
 from qverdict.qasm import dumps
@@ -53,12 +56,20 @@ def test_a_dynamic_circuit_is_the_same_as_a_whole_also_through_openqasm(seed):
 
 
 @pytest.mark.parametrize("share", [False, True])
-@pytest.mark.parametrize("name", ["dqc_ghz4", "dqc_graph3", "dqc_qft2", "dqc_iqp2"])
+@pytest.mark.parametrize("name", ["dqc_ghz4", "dqc_graph4", "dqc_qft3", "dqc_hea3"])
 def test_removing_any_remote_gate_or_correction_is_a_logic_bug(name, share):
     result = split(families.workload(name).circuit, partition="round_robin", share=share)
     assert verdict(result.original, result.circuit) == qv.Verdict.REFACTOR_OK
-    verdicts = [verdict(result.original, wrong) for wrong in removals(result)]
-    assert verdicts == [qv.Verdict.LOGIC_BUG] * (result.remote_gates + 4 * result.pairs)
+    # The decision alone, since looking for the edit to blame takes far longer.
+    inquiry = Inquiry(LogicOptions(equivalence=Equivalence.UNITARY), Budget.of(600), [])
+    same = [inquiry.settle(result.original, wrong).decision.same for wrong in removals(result)]
+    assert same == [False] * (result.remote_gates + 4 * result.pairs)
+
+
+def test_compare_calls_a_lost_correction_a_logic_bug():
+    result = split(qasm("cx q[0], q[1];", 2))
+    *_, wrong = removals(result)
+    assert verdict(result.original, wrong) == qv.Verdict.LOGIC_BUG
 
 
 @pytest.mark.parametrize(

@@ -19,7 +19,6 @@ from qverdict.simulate.matrices import NOT_GATES, action, matrix
 
 MAX_GATES = 1_000_000
 MAX_MATRIX_QUBITS = 6
-MAX_GATE_QUBITS = 64
 
 _ROTATIONS = ("rx", "ry", "rz")
 _INVERSES = {"s": "sdg", "sdg": "s", "t": "tdg", "tdg": "t"} | {
@@ -69,11 +68,9 @@ def _require_supported(op: Op) -> None:
     if op.name == "while":
         cause = "a loop that waits on a measurement has no fixed layers, so it cannot be split"
         raise _refusal(QverdictError, op, cause, "Write a fixed number of tries, each under `if`.")
-    is_matrix = op.name == "unitary"
-    most = MAX_MATRIX_QUBITS if is_matrix else MAX_GATE_QUBITS
-    if len(op.qubits) > most and not (op.label == CORRECTION and _is_negligible(op)):
-        kind = "matrix" if is_matrix else "single gate"
-        cause = f"a {kind} on {len(op.qubits)} qubits is past the limit of {most} for splitting"
+    size = len(op.qubits) if op.name == "unitary" else 0
+    if size > MAX_MATRIX_QUBITS and not (op.label == CORRECTION and _is_negligible(op)):
+        cause = f"a matrix on {size} qubits is past the limit of {MAX_MATRIX_QUBITS} for splitting"
         raise _refusal(LimitError, op, cause, "Define it by smaller gates.")
 
 

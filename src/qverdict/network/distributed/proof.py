@@ -7,7 +7,9 @@ in zero. Each rewrite is proved to keep that true, so the distances add up to a 
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from itertools import zip_longest
 from typing import NamedTuple
 
 from qverdict.budget import DEFAULT_TIMEOUT, Budget
@@ -60,7 +62,8 @@ def _gate_by_gate(split: Split, budget: Budget) -> float:
     for rewrites in split._stages:
         if not _equal(ops, [op for rewrite in rewrites for op in rewrite.old]):
             raise _UnprovedError("the circuit is not the one that was split")
-        distance += _Induction(original, budget).distance(rewrites)
+        width = max([original.num_qubits, *(qubit + 1 for op in ops for qubit in op.qubits)])
+        distance += _Induction(width, original.num_bits, budget).distance(rewrites)
         ops = _flat([op for rewrite in rewrites for op in rewrite.new])
     if not _equal(ops, flatten(split.circuit)) or split.circuit.layout != original.layout:
         raise _UnprovedError("the split circuit has been edited")
@@ -78,8 +81,10 @@ def _equal(a: Sequence[Op], b: Sequence[Op]) -> bool:
 
 
 class _Induction:
-    def __init__(self, original: Circuit, budget: Budget) -> None:
-        self._width, self._bits = original.num_qubits, original.num_bits
+    """Qubits from `width` on start in zero, and bits from `bits` on are summed out."""
+
+    def __init__(self, width: int, bits: int, budget: Budget) -> None:
+        self._width, self._bits = width, bits
         self._budget = budget
         self._known: dict[object, float] = {}
 
@@ -126,6 +131,7 @@ class _Induction:
         return self._compare([*old, *encodings[1]], [*encodings[0], *new], rewrite)
 
     def _compare(self, golden: Sequence[Op], edited: Sequence[Op], rewrite: Rewrite) -> float:
+        golden, edited = _fewer_controls(golden, edited, self._width)
         qubits = dict.fromkeys(q for op in (*golden, *edited) for q in op.qubits)
         wire = {qubit: place for place, qubit in enumerate(qubits)}
         a, b = (
@@ -138,10 +144,36 @@ class _Induction:
             problem = Problem(a, b, mode, tolerance, inputs, explain=False)
             decision = decide(problem, self._budget, [], str(mode))
             if not decision.same:
-                cause = "no method settled it in time" if decision.same is None else "it differs"
+                cause = "no method settled it" if decision.same is None else "it differs"
                 raise _unproved(rewrite, cause)
             self._known[key] = decision.finding.upper
         return self._known[key]
+
+
+def _fewer_controls(
+    golden: Sequence[Op], edited: Sequence[Op], width: int
+) -> tuple[list[Op], list[Op]]:
+    """Keep one of any inputs that only ever control the same gates, on the same values.
+
+    Gates that are all given such a group as controls act just as they would under one of it.
+    """
+    uses: dict[int, list[tuple[int, int | None]]] = defaultdict(list)
+    for index, op in enumerate((*golden, *edited)):
+        for qubit, value in zip_longest(op.qubits, op.controls):
+            uses[qubit].append((index, value))
+    alike = {
+        qubit: tuple(use)
+        for qubit, use in uses.items()
+        if qubit < width and all(value is not None for _, value in use)
+    }
+    dropped = alike.keys() - {use: qubit for qubit, use in alike.items()}.values()
+
+    def fewer(op: Op) -> Op:
+        controls = (v for q, v in zip(op.qubits, op.controls, strict=False) if q not in dropped)
+        qubits = (q for q in op.qubits if q not in dropped)
+        return op._replace(qubits=tuple(qubits), controls=tuple(controls))
+
+    return [*map(fewer, golden)], [*map(fewer, edited)]
 
 
 def _unproved(rewrite: Rewrite, cause: str) -> _UnprovedError:

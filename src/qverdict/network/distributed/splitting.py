@@ -14,6 +14,7 @@ from numbers import Integral
 from qverdict.circuit import Circuit, Expr, Op, Register
 from qverdict.circuit.wires import wires
 from qverdict.errors import QverdictError
+from qverdict.network.distributed.narrowing import narrow
 from qverdict.network.distributed.native import to_native
 from qverdict.network.distributed.partition import min_cut, round_robin
 from qverdict.network.distributed.rewrite import Rewrite
@@ -69,7 +70,8 @@ def split(
             file=original.file,
             remedy="Give it a value first: in the file, or with Circuit.bind.",
         )
-    lowering = to_native(flatten(original))
+    narrowing, ops = narrow(flatten(original), original.num_qubits)
+    lowering = to_native(ops)
     ops = [op for rewrite in lowering for op in rewrite.new]
     runs = control_runs(ops, share=share)
     homes = _homes(original, lowering, ops, runs, int(nodes), partition)
@@ -90,7 +92,7 @@ def split(
         homes=tuple(links.homes),
         remote_gates=sum(map(len, remote)),
         layers=tuple(layers[run[0]] for run in remote),
-        _stages=(lowering, teleporting),
+        _stages=(*narrowing, lowering, teleporting),
     )
 
 
@@ -103,10 +105,11 @@ def _homes(
     partition: str | Sequence[int],
 ) -> list[int]:
     width = circuit.num_qubits
-    if not isinstance(partition, str) or partition not in ("min_cut", "round_robin"):
-        return _listed(partition, width, nodes)
     # Idle qubits must not count, or a circuit placed on a large device would fit on one node.
     busy = sorted({qubit for rewrite in lowering for qubit in rewrite.old[0].qubits})
+    borrowed = [qubit for qubit in busy if qubit >= width]
+    if not isinstance(partition, str) or partition not in ("min_cut", "round_robin"):
+        return _listed(partition, width, nodes) + [0] * len(borrowed)
     if len(busy) < nodes:
         raise QverdictError(
             f"{nodes} nodes need as many qubits, and the circuit uses {len(busy)}",
@@ -119,7 +122,7 @@ def _homes(
             tuple(sorted({q for index in run for q in ops[index].qubits})) for run in runs
         )
         homes = min_cut(busy, nets, nodes)
-    return [homes.get(qubit, qubit % nodes) for qubit in range(width)]
+    return [homes.get(qubit, qubit % nodes) for qubit in range(width + len(borrowed))]
 
 
 def _listed(partition: str | Sequence[int], width: int, nodes: int) -> list[int]:
