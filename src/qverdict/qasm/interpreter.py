@@ -110,6 +110,8 @@ class Interpreter(Variables):
         value = call.value or (memory.read(result, name) if result else None)
         ops = tuple(memory.ops)
         memory.ops, self._flags, self._call = outer
+        if not ops and any(isinstance(entity, Qubits) for entity in given):
+            ops = (Op("barrier", source=name.source),)  # so that the call can be counted
         if ops:
             memory.emit(Op("block", blocks=(ops,), label=name.text, source=name.source), name)
         return value

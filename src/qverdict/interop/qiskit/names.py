@@ -24,7 +24,8 @@ def write_gate_name(label: str) -> str:
 def read_gate_name(operation: Any) -> str:
     label = getattr(operation, "label", None)
     ours = label and operation.name == write_gate_name(label)
-    return stable_name(str(label if ours else operation.name))
+    unnamed = label and stable_name(operation.name) == "circuit"
+    return stable_name(str(label if ours or unnamed else operation.name))
 
 
 def read_registers(
