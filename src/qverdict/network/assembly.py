@@ -19,7 +19,6 @@ from qverdict.network.topology import LinkSettings, Topology, checked
 from qverdict.network.trace import Header
 
 MAX_SEED = 2**63 - 1
-SETTINGS = (*LinkSettings._fields, "coherence", "pair_age", "memory", "purify")
 
 TopologySource = str | os.PathLike[str] | Mapping[str, Any]
 
@@ -83,7 +82,7 @@ def find_topology(
 def set_up(
     graph: Topology, settings: Mapping[str, Any], *, seed: int, backend: str, arbitration: Source
 ) -> Iterator[Setup]:
-    """`settings` are those of `SETTINGS`; the ones for links are in the graph already."""
+    """`settings` are those of `topology.SETTINGS`; the ones for links are in the graph already."""
     given = {key: checked(key, value) for key, value in settings.items() if value is not None}
     if "memory" in given:
         graph = replace(graph, memory=dict.fromkeys(graph.nodes, given["memory"]))

@@ -2,7 +2,15 @@
 
 from __future__ import annotations
 
+import json
+import re
+import tomllib
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from typing import Any
+
 from qverdict.errors import QverdictError
+from qverdict.network.wording import unknown
 from qverdict.qasm.decoding import read_text
 
 
@@ -13,4 +21,70 @@ def read_source(file: str, language: str) -> str:
     except QverdictError as error:
         if "OpenQASM" in (error.remedy or ""):  # that reader's advice is for circuits
             raise QverdictError(f"this is not {language} text", file=file) from None
+        raise
+
+
+def read_document(file: str) -> Any:
+    """Return what a TOML or JSON file holds."""
+    text = read_source(file, "TOML or JSON")
+    try:
+        if text.lstrip().startswith("{") or file.lower().endswith(".json"):
+            return json.loads(text, object_pairs_hook=_without_repeats)
+        return tomllib.loads(text)
+    except json.JSONDecodeError as error:
+        cause, line, column = f"this is not valid JSON: {error.msg}", error.lineno, error.colno
+    except (ValueError, RecursionError) as error:
+        place = re.fullmatch(r"(.*) \(at line (\d+), column (\d+)\)", str(error))
+        if not place:
+            raise QverdictError(f"cannot read the file: {error}", file=file) from None
+        cause, line, column = f"this is not valid TOML: {place[1]}", int(place[2]), int(place[3])
+    raise QverdictError(cause, file=file, line=line, column=column, text=text.split("\n")[line - 1])
+
+
+def _without_repeats(items: list[tuple[str, Any]]) -> dict[str, Any]:
+    table: dict[str, Any] = {}
+    for key, value in items:
+        if key in table:
+            raise ValueError(f"the key {key!r:.60} is given twice")
+        table[key] = value
+    return table
+
+
+def table(what: str, value: Any) -> Mapping[str, Any]:
+    if not isinstance(value, Mapping):
+        raise QverdictError(f"{what} must be a table of keys and values, not {value!r:.60}")
+    return value
+
+
+def check_version(kind: str, document: Any, known: int) -> None:
+    version = table(f"a {kind}", document).get("version", known)
+    if version not in (known, str(known)):
+        raise QverdictError(
+            f"this {kind} has version {version!r:.20}, and this qverdict reads version {known}"
+        )
+
+
+def check_keys(kind: str, given: Mapping[str, Any], known: Sequence[str]) -> None:
+    for key in given:
+        if key not in known:
+            raise QverdictError(unknown(f"{kind} key", key, known))
+
+
+@contextmanager
+def within(part: str) -> Iterator[None]:
+    """Say which part of a document is at fault, unless another file is."""
+    try:
+        yield
+    except QverdictError as error:
+        if error.file:
+            raise
+        raise type(error)(f"{part}: {error.message}", remedy=error.remedy) from None
+
+
+@contextmanager
+def in_file(file: str | None) -> Iterator[None]:
+    try:
+        yield
+    except QverdictError as error:
+        error.file = error.file or file
         raise

@@ -29,7 +29,7 @@ class Plan:
     stream: str = ""
     """Keeps apart the random numbers of applications that share a network."""
     tenant: str = ""
-    terms: Mapping[str, float] = field(default_factory=dict)
+    terms: Mapping[str, Any] = field(default_factory=dict)
     """Terms that replace those of every demand that it makes."""
 
 

@@ -1,29 +1,30 @@
-"""One run of one application."""
+"""One run of one application, or of a scenario of several."""
 
 from __future__ import annotations
 
 import os
-import traceback
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from contextlib import ExitStack, closing
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 from qverdict.errors import QverdictError
-from qverdict.network.api import Application, DeadlockError, Outcome, Parameters
+from qverdict.network.api import Application, Outcome, Parameters
 from qverdict.network.arbitration import Source
 from qverdict.network.assembly import TopologySource, find_topology, link_overrides, set_up
+from qverdict.network.contention import scenario
+from qverdict.network.contention.play import cast
+from qverdict.network.contention.score import Ledger, Scores
 from qverdict.network.engine.network import Network
 from qverdict.network.engine.tenant import Tenant
-from qverdict.network.engine.whereabouts import protocol_frames
+from qverdict.network.engine.whereabouts import at_protocol_line
 from qverdict.network.loading import load
 from qverdict.network.metrics import Metrics, RunReport
-from qverdict.network.plan import make_plan
+from qverdict.network.plan import Plan, make_plan
 from qverdict.network.scores import scores
 from qverdict.network.topology import own_topology
 from qverdict.network.trace import Sink, Tee, write_trace
-
-_MOST_WAITS = 20
 
 StrPath = str | os.PathLike[str]
 
@@ -33,9 +34,11 @@ class Result:
     report: RunReport
     """The metrics, as they would be read from the run's trace."""
     outcomes: Mapping[str, Outcome]
-    """By role."""
+    """By role, or in a scenario by tenant/role."""
     config: Mapping[str, Any]
     """All that decided the run but its seed, as in the trace's header."""
+    contention: Scores | None = None
+    """How a scenario's tenants were served."""
 
     @property
     def app_success(self) -> bool:
@@ -62,7 +65,7 @@ class Result:
 
 
 def run(
-    application: Application | StrPath,
+    application: Application | StrPath | Mapping[str, Any],
     *,
     seed: int = 0,
     rounds: int | None = None,
@@ -83,6 +86,8 @@ def run(
 ) -> Result:
     """Run an `Application`, a built-in protocol by name, or a .py file. `out` gets the trace.
 
+    A scenario runs too: a built-in mix by name, a .toml or .json file, or a dict.
+
     The default link has fidelity 0.95 ± 0.01. A fidelity that is given has no spread unless
     `fidelity_std` is given too: 1 is a perfect link, and 0.25 is pure noise. Link settings given
     here hold for every link of a `topology`, which is a name such as "line5", a file or a dict.
@@ -92,36 +97,43 @@ def run(
     settings |= {"loss": loss, "buffer": buffer, "coherence": coherence, "pair_age": pair_age}
     settings |= {"memory": memory, "purify": purify}
     with ExitStack() as stack:
-        plan = make_plan(stack.enter_context(load(application)), parameters or {}, rounds)
-        if topology is None:
-            graph = own_topology(plan, link_overrides(settings))
+        ledger = Ledger()
+        play: Callable[[Network, Sink], dict[str, Outcome]]
+        if not isinstance(application, Application) and (
+            isinstance(application, Mapping) or scenario.is_scenario(application)
+        ):
+            if rounds is not None or parameters:
+                raise QverdictError("a scenario gives rounds and parameters for each tenant itself")
+            mix = scenario.read_scenario(application)
+            tenants = stack.enter_context(cast(mix, topology, settings))
+            name, graph, own, play = mix.name, tenants.graph, tenants.config(), tenants.play
+            settings = dict(tenants.settings)
         else:
-            graph = find_topology(topology, link_overrides(settings), tuple(plan.roles))
-        nodes = graph.place(plan)
+            plan = make_plan(stack.enter_context(load(application)), parameters or {}, rounds)
+            if topology is None:
+                graph = own_topology(plan, link_overrides(settings))
+            else:
+                graph = find_topology(topology, link_overrides(settings), tuple(plan.roles))
+            nodes = graph.place(plan)
+            own = {"parameters": dict(plan.parameters), "baseline": plan.baseline, "roles": nodes}
+            name, play = plan.application.name, partial(_play, plan, nodes)
         setup = stack.enter_context(
             set_up(graph, settings, seed=seed, backend=backend, arbitration=arbitration)
         )
-        own = {"parameters": dict(plan.parameters), "baseline": plan.baseline, "roles": nodes}
-        header = setup.header(plan.application.name, own)
-        metrics = Metrics()
-        sink: Sink = metrics if out is None else Tee(metrics, stack.enter_context(write_trace(out)))
+        header, metrics = setup.header(name, own), Metrics()
+        sink: Sink = Tee(metrics, ledger) if "tenants" in own else metrics
+        if out is not None:
+            sink = Tee(sink, stack.enter_context(write_trace(out)))
         sink.start(header)
-        outcomes = _play(setup.network, Tenant(setup.network, plan, nodes, sink))
-        return Result(metrics.report(), outcomes, header.config or {})
+        outcomes = play(setup.network, sink)
+        return Result(metrics.report(), outcomes, header.config or {}, ledger.scores())
 
 
-def _play(network: Network, tenant: Tenant) -> dict[str, Outcome]:
+def _play(plan: Plan, nodes: Mapping[str, str], network: Network, sink: Sink) -> dict[str, Outcome]:
+    tenant = Tenant(network, plan, nodes, sink)
     with closing(network.clock) as clock:
-        try:
+        with at_protocol_line():
             clock.run()
-        except QverdictError as error:
-            frames = protocol_frames(traceback.extract_tb(error.__traceback__))
-            if frames and not error.file:
-                last = frames[-1]
-                error.file, error.line, error.text = last.filename, last.lineno, last.line
-            raise
         if clock.unfinished:
-            waits = sorted(tenant.waits(), key=lambda wait: wait.endswith("has finished"))
-            shown = [*waits[:_MOST_WAITS], *["..."] * (len(waits) > _MOST_WAITS)]
-            raise DeadlockError("\n  ".join([f"deadlock at {clock.now:.6g} s:", *shown]))
+            raise tenant.deadlock(f"at {clock.now:.6g} s")
     return tenant.finish()

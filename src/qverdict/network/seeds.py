@@ -46,13 +46,17 @@ class Series:
 
 
 def mean_interval(
-    values: Sequence[float], low: float = -math.inf, high: float = math.inf
+    values: Sequence[float],
+    low: float = -math.inf,
+    high: float = math.inf,
+    *,
+    confidence: float = CONFIDENCE,
 ) -> Interval:
     """Student's interval for the mean of two or more values that lie from `low` to `high`."""
     from scipy.special import stdtrit
 
     mean, n = fmean(values), len(values)
-    reach = float(stdtrit(n - 1, (1 + CONFIDENCE) / 2)) * stdev(values) / math.sqrt(n)
+    reach = float(stdtrit(n - 1, (1 + confidence) / 2)) * stdev(values) / math.sqrt(n)
     return Interval(mean, max(low, mean - reach), min(high, mean + reach))
 
 
@@ -84,7 +88,8 @@ def _one(application: str, seed: int, options: Mapping[str, Any]) -> dict[str, A
         if hasattr(error, "__notes__"):  # it came from inside the run, so the seed matters
             error.add_note(f"with seed {seed}")
         raise
-    return result.report.as_dict() | scores(result.report, result.config)
+    shared = {"contention": result.contention.as_dict()} if result.contention else {}
+    return result.report.as_dict() | scores(result.report, result.config) | shared
 
 
 def _intervals(runs: Sequence[Mapping[str, Any]]) -> Iterator[tuple[str, Interval]]:

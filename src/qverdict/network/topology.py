@@ -30,6 +30,10 @@ _RANGES: dict[str, tuple[Callable[[Any], bool], str]] = {
     ),
     "pair_age": (lambda value: 0 <= value <= _LONGEST, _SECONDS),
     "coherence": (lambda value: 0 < value <= 1e300, "a finite number of seconds above 0"),
+    "duration": (lambda value: 0 < value <= _LONGEST, f"above 0, and up to {_LONGEST:,} seconds"),
+    "start": (lambda value: 0 <= value <= _LONGEST, _SECONDS),
+    "pause": (lambda value: 0 <= value <= _LONGEST, _SECONDS),
+    "copies": (lambda value: value >= 1 and value % 1 == 0, "a whole number, 1 or more"),
     "memory": (
         lambda value: 1 <= value <= _MOST_MEMORY and value % 1 == 0,
         f"a whole number from 1 to {_MOST_MEMORY:,}",
@@ -51,13 +55,17 @@ class LinkSettings(NamedTuple):
     """How many pairs it makes ahead of demand."""
 
 
+SETTINGS = (*LinkSettings._fields, "coherence", "pair_age", "memory", "purify")
+"""Of a whole network."""
+
+
 def checked(name: str, value: Any) -> Any:
     """Return a physical setting as a plain number, or refuse it by name."""
     holds, wanted = _RANGES[name]
     if isinstance(value, bool) or not isinstance(value, Real) or not holds(value):
         raise QverdictError(f"{name} must be {wanted}, not {value!r:.60}")
     number: Any = value
-    return int(number) if name in ("buffer", "memory", "purify") else float(number) + 0.0
+    return int(number) if name in ("buffer", "memory", "purify", "copies") else float(number) + 0.0
 
 
 def link_settings(given: Mapping[str, Any]) -> LinkSettings:
@@ -67,6 +75,13 @@ def link_settings(given: Mapping[str, Any]) -> LinkSettings:
             raise QverdictError(unknown("link setting", key, LinkSettings._fields))
     exact: dict[str, Any] = {"fidelity_std": 0.0} if "fidelity" in given else {}
     return LinkSettings(**exact | {key: checked(key, value) for key, value in given.items()})
+
+
+def overridden(settings: Mapping[str, Any], overrides: Mapping[str, Any]) -> dict[str, Any]:
+    kept = dict(settings)
+    if "fidelity" in overrides:  # so that a fidelity of 1 is a perfect link on any topology
+        kept.pop("fidelity_std", None)
+    return {**kept, **overrides}
 
 
 @dataclass(frozen=True)

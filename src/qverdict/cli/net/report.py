@@ -31,14 +31,17 @@ def report(trace: Path, json: Path | None, html: Path | None, plot: Path | None)
 
 
 def _report(trace: Path, html: Path | None, plot: Path | None) -> tuple[str, str, int]:
+    from qverdict.network.contention.score import Ledger
     from qverdict.network.metrics import Metrics
     from qverdict.network.metrics.timeline import Timeline
     from qverdict.network.trace import Tee, read_trace, replay
     from qverdict.report.network.run import run_json, run_text
+    from qverdict.report.network.tenants import contention_fields, contention_rows
     from qverdict.report.network.timeline import timeline_plot
 
-    metrics, timeline = Metrics(), Timeline()
-    replay(read_trace(trace), Tee(metrics, timeline) if plot or html else metrics)
+    metrics, ledger, timeline = Metrics(), Ledger(), Timeline()
+    sink = Tee(metrics, ledger)
+    replay(read_trace(trace), Tee(sink, timeline) if plot or html else sink)
     result, header = metrics.report(), metrics.header
     assert header is not None
     if plot:
@@ -46,9 +49,11 @@ def _report(trace: Path, html: Path | None, plot: Path | None) -> tuple[str, str
     # Only a numbered trace can show that no line is missing.
     complete = True if header.extension_version else None
     state = "complete" if complete else "no fault found, but it has no end mark to prove it whole"
-    text = run_text(result, [("trace", state)])
+    shared = ledger.scores()
+    rows = [*contention_rows(shared), ("trace", state)]
+    text = run_text(result, rows)
     if html:
         from qverdict.report.html.network import run_page
 
-        text = deliver_page(run_page(result, timeline, [("trace", state)]), html, text)
-    return text, run_json(result, complete=complete), FINE
+        text = deliver_page(run_page(result, timeline, rows), html, text)
+    return text, run_json(result, complete=complete, **contention_fields(shared)), FINE

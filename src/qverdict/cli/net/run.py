@@ -64,13 +64,15 @@ def _number(name: str, metavar: str, text: str) -> flags.Flags:
 def run(
     app: str, seed: int, seeds: int | None, settings: Sequence[str], json: Path | None, **given: Any
 ) -> None:
-    """Run APP: a protocol that `net list` names, your own .py file, or a circuit file."""
+    """Run APP: a name from `net list`, your own .py file, a circuit or a scenario."""
     with guarded():
         require("network", "net run", "greenlet")
         named = [app, given["topology"], given["arbitration"].removeprefix("policy:")]
         named.append(given["backend"].partition(":")[2])
         html = given.pop("html")
-        _check_paths([Path(name) for name in named if name], given["out"], json, html)
+        _check_paths(
+            [Path(name) for name in (*named, *_read_by(app)) if name], given["out"], json, html
+        )
         options = given | {"parameters": _parameters(settings)}
         deliver_text(lambda: _job(app, seed, seeds, options, html), json)
 
@@ -110,10 +112,16 @@ def _with_page(app: str, seeds: range, options: dict[str, Any], html: Path) -> t
         (text, document), page = series_views(series), series_page(series)
     else:
         with TemporaryDirectory() as folder:
-            trace = options["out"] or Path(folder, "trace.jsonl")
-            result = runner.run(app, seed=seeds[0], **options | {"out": trace})
+            trace = options["out"] = options["out"] or Path(folder, "trace.jsonl")
+            result = runner.run(app, seed=seeds[0], **options)
             (text, document), page = result_views(result), live_page(result, trace)
     return deliver_page(page, html, text), document, FINE
+
+
+def _read_by(app: str) -> list[str]:
+    from qverdict.network.contention.scenario import is_scenario, read_scenario
+
+    return read_scenario(app).files if is_scenario(app) else []
 
 
 def _parameters(settings: Sequence[str]) -> Mapping[str, str]:

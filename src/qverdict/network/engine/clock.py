@@ -30,17 +30,16 @@ class Process:
     def _live(self, _: None) -> None:
         self.result = self._body()
         self.done = True
-        self._clock.unfinished -= 1
+        del self._clock.unfinished[self]
 
 
 class Clock:
     def __init__(self) -> None:
         self.now = 0.0
         self.hub = getcurrent()
-        self.unfinished = 0
+        self.unfinished: dict[Process, None] = {}
         self._events: list[tuple[float, int, Callable[[Any], Any], Any]] = []
         self._serial = 0
-        self._processes: list[Process] = []
 
     def at(self, time: float, action: Callable[[Any], Any], argument: Any = None) -> None:
         """Events of the same time happen in the order in which they were scheduled."""
@@ -49,8 +48,7 @@ class Clock:
 
     def start(self, body: Callable[[], Any]) -> Process:
         process = Process(self, body)
-        self._processes.append(process)
-        self.unfinished += 1
+        self.unfinished[process] = None
         self.at(self.now, process.resume)
         return process
 
@@ -61,9 +59,19 @@ class Clock:
             self.now, _, action, argument = heappop(events)
             action(argument)
 
+    def run_until(self, end: float) -> None:
+        events = self._events
+        while events and events[0][0] <= end:
+            self.now, _, action, argument = heappop(events)
+            action(argument)
+        self.now = end
+
+    def will_resume(self, process: Process) -> bool:
+        return any(action is process.resume for _, _, action, _ in self._events)
+
     def close(self) -> None:
         """Unwind the processes that still wait, whose stacks would otherwise never be freed."""
-        for process in self._processes:
+        for process in list(self.unfinished):
             if process.greenlet:
                 # A failure while one cleans up must not hide the reason why the run ended.
                 with suppress(Exception):

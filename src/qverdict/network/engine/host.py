@@ -96,6 +96,11 @@ class Host:
             self._peer(peer)._open(self)
         return self._incoming[peer].get()
 
+    def can_go_on(self) -> bool:
+        """Whether something other than another role will wake this one."""
+        queued = any(socket.is_queued for socket in self._epr.values())
+        return not self.process.done and (queued or self._clock.will_resume(self.process))
+
     def _open(self, to: Host) -> None:
         link = _end_to_end(self._network.topology, self.node, to.node)
         awaited = f"a qubit from {self.role}"
@@ -115,7 +120,8 @@ class Host:
             # A Qubit takes only this engine's qubits, where the interface promises to take any.
             return role(self)  # type: ignore[arg-type]
         except Exception as error:
-            error.add_note(f"in role {self.role}, at {self._clock.now:.6g} s of simulated time")
+            role_of = self.role + (self._plan.tenant and f" of {self._plan.tenant}")
+            error.add_note(f"in role {role_of}, at {self._clock.now:.6g} s of simulated time")
             raise
 
 

@@ -55,6 +55,11 @@ class EPRSocket:
             raise LimitError(f"a request for {n:,} pairs is past the limit of {MAX_PAIRS:,}")
         return self._ask(index(n), demand)
 
+    @property
+    def is_queued(self) -> bool:
+        """Both ends have asked, so this role waits only for the network."""
+        return self._process.waits_for is self._waiting and self._asked is None
+
     def _ask(self, n: int, demand: Demand) -> list[Half]:
         if not isinstance(demand, Demand):
             raise NetworkError(f"a request's terms must be a Demand, not {demand!r:.60}")

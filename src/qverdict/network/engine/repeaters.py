@@ -60,11 +60,10 @@ class Job:
         self._to_reserve = iter(self._room)
 
     def start(self, _: object = None) -> None:
-        if step := next(self._to_reserve, None):
-            store, places = step
-            store.submit(self._request.part(places, self.start))
-        else:
-            self._next_pair()
+        for store, places in self._to_reserve:
+            if not store.take(self._request.part(places, self.start)):
+                return
+        self._next_pair()
 
     def _next_pair(self) -> None:
         for hop, (link, delay) in enumerate(

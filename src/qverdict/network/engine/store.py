@@ -15,20 +15,26 @@ class Store(Queue):
         super().__init__(clock, (node,), policy)
         self._size = self._free = size
 
-    def submit(self, claim: Request) -> None:
+    def take(self, claim: Request) -> bool:
+        """Say whether the places were taken at once. If not, the claim waits its turn."""
         if claim.n > self._size:
             raise NetworkError(
                 f"a request{claim.tenant and ' of ' + claim.tenant} needs room for {claim.n} "
                 f"qubits at {self.nodes[0]}, whose memory holds {self._size}",
                 remedy="Give the node more memory, ask for fewer pairs at once, or purify less.",
             )
+        if not self.requests and claim.n <= self._free:
+            self._grant(claim)
+            return True
         self.requests.append(claim)
         self._clock.at(self._clock.now, self._serve)
+        return False
 
     def release(self, places: int) -> None:
         self._free += places
-        # After the roles that were just served have run, so that their next request can compete.
-        self._clock.at(self._clock.now, self._serve)
+        if self.requests:
+            # After the roles that were just served have run, so that their next request competes.
+            self._clock.at(self._clock.now, self._serve)
 
     def _serve(self, _: None) -> None:
         queue, policy = self.requests, self._policy
@@ -36,8 +42,11 @@ class Store(Queue):
             claim = queue[0] if policy is None else self._first(policy)
             if claim.n > self._free:
                 return
-            if policy is not None:
-                policy.served(claim.whole or claim, self, claim.n)
-            self._free -= claim.n
             queue.remove(claim)
+            self._grant(claim)
             claim.deliver(claim)
+
+    def _grant(self, claim: Request) -> None:
+        self._free -= claim.n
+        if self._policy is not None:
+            self._policy.served(claim.whole or claim, self, claim.n)

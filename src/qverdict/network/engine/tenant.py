@@ -8,13 +8,15 @@ from typing import Any
 
 import numpy as np
 
-from qverdict.network.api import NetworkError, Outcome
+from qverdict.network.api import DeadlockError, NetworkError, Outcome
 from qverdict.network.engine.host import Host
 from qverdict.network.engine.network import Network
 from qverdict.network.engine.qubits import Memory
 from qverdict.network.engine.whereabouts import waiting_at
 from qverdict.network.plan import Plan
 from qverdict.network.trace import Sink
+
+_MOST_WAITS = 20
 
 
 class Tenant:
@@ -29,7 +31,15 @@ class Tenant:
             memory = Memory(nodes[role], network.clock, network.coherence, draw, sink)
             self._hosts[role] = Host(network, plan, role, memory, self._hosts)
 
-    def waits(self) -> Iterator[str]:
+    def is_stuck(self) -> bool:
+        return not any(host.can_go_on() for host in self._hosts.values())
+
+    def deadlock(self, where: str) -> DeadlockError:
+        waits = sorted(self._waits(), key=lambda wait: wait.endswith("has finished"))
+        shown = [*waits[:_MOST_WAITS], *["..."] * (len(waits) > _MOST_WAITS)]
+        return DeadlockError("\n  ".join([f"deadlock {where}:", *shown]))
+
+    def _waits(self) -> Iterator[str]:
         """Say what each role is doing."""
         for role, host in self._hosts.items():
             process = host.process
@@ -40,7 +50,7 @@ class Tenant:
 
     def finish(self) -> dict[str, Outcome]:
         """Score the finished roles, and put their outcomes in the trace."""
-        outcomes = self._score()
+        outcomes = self.score()
         for role, outcome in outcomes.items():
             self._sink.outcome(
                 self._clock.now,
@@ -52,7 +62,7 @@ class Tenant:
             )
         return outcomes
 
-    def _score(self) -> dict[str, Outcome]:
+    def score(self) -> dict[str, Outcome]:
         results = {role: host.process.result for role, host in self._hosts.items()}
         score = self._plan.application.score
         scored = score(results, self._plan.parameters) if score else results

@@ -5,9 +5,11 @@ from __future__ import annotations
 import contextlib
 import os
 import traceback
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from traceback import FrameSummary
 from types import FrameType
+
+from qverdict.errors import QverdictError
 
 _PACKAGE = os.path.dirname(os.path.dirname(os.path.dirname(__file__))) + os.sep
 _PROTOCOLS = os.path.join(_PACKAGE, "network", "protocols") + os.sep
@@ -21,6 +23,19 @@ def protocol_frames(stack: Iterable[FrameSummary]) -> list[FrameSummary]:
         if frame.filename.startswith(_PROTOCOLS)
         or not frame.filename.startswith((_PACKAGE, contextlib.__file__, "<string>", "<frozen"))
     ]
+
+
+@contextlib.contextmanager
+def at_protocol_line() -> Iterator[None]:
+    """Give a refusal the place of the protocol's call that met it."""
+    try:
+        yield
+    except QverdictError as error:
+        frames = protocol_frames(traceback.extract_tb(error.__traceback__))
+        if frames and not error.file:
+            last = frames[-1]
+            error.file, error.line, error.text = last.filename, last.lineno, last.line
+        raise
 
 
 def waiting_at(frame: FrameType | None) -> str:

@@ -6,6 +6,8 @@ import json
 from collections.abc import Iterable, Sequence
 from typing import Any
 
+from qverdict.network.arbitration import POLICIES
+from qverdict.network.contention.scenario import MIXES
 from qverdict.network.plan import Plan, allowed
 from qverdict.plaintext import printable
 
@@ -19,8 +21,12 @@ def list_text(plans: Sequence[Plan]) -> str:
         f"{plan.application.name:{width}}  {len(plan.roles):5}  {plan.application.summary}"
         for plan in plans
     )
-    closing = "`qverdict net list NAME` shows a protocol's parameters."
-    return _text([f"{'protocol':{width}}  roles", *rows, "", closing])
+    closing = [
+        f"Mixes of tenants: {', '.join(MIXES)}",
+        f"Policies: {', '.join(POLICIES)}",
+        "`qverdict net list NAME` shows a protocol's parameters.",
+    ]
+    return _text([f"{'protocol':{width}}  roles", *rows, "", *closing])
 
 
 def detail_text(plan: Plan) -> str:

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 from qverdict.network.scores import scores
 from qverdict.plaintext import printable
 from qverdict.report.network.run import run_json, run_text
+from qverdict.report.network.tenants import contention_fields, contention_rows
 
 if TYPE_CHECKING:
     from qverdict.network.runner import Result
@@ -20,7 +21,9 @@ _VERSION = 1
 
 def result_views(result: Result) -> tuple[str, str]:
     found = scores(result.report, result.config)
-    return run_text(result.report, score_rows(found)), run_json(result.report, **found)
+    rows = [*score_rows(found), *contention_rows(result.contention)]
+    shared = contention_fields(result.contention)
+    return run_text(result.report, rows), run_json(result.report, **found, **shared)
 
 
 def score_rows(found: Mapping[str, float | None]) -> Iterator[tuple[str, str]]:

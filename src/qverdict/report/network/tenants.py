@@ -1,0 +1,37 @@
+"""How the scores of shared networks are written."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import Any
+
+from qverdict.network.contention.score import Scores
+
+HEADINGS = {
+    "contracts_met": "contracts met",
+    "utility": "utility",
+    "throughput": "pairs/s",
+    "staleness": "pair age (ms)",
+    "fairness": "fairness",
+}
+
+
+def in_units(score: str, value: float) -> float:
+    """Return the value in its heading's unit."""
+    return value * 1e3 if score == "staleness" else value
+
+
+def figure(score: str, value: float | None) -> str:
+    if value is None:
+        return "-"
+    return f"{value:.1f}" if score == "throughput" else f"{in_units(score, value):.3f}"
+
+
+def contention_fields(scores: Scores | None) -> dict[str, Any]:
+    return {"contention": scores.as_dict()} if scores else {}
+
+
+def contention_rows(scores: Scores | None) -> Iterator[tuple[str, str]]:
+    if scores:
+        figures = (f"{name} {figure(key, getattr(scores, key))}" for key, name in HEADINGS.items())
+        yield "contention", ", ".join(figures)
