@@ -3,17 +3,20 @@
 Run: python benchmarks/python_lines.py
 """
 
+import io
 import sys
 import tempfile
 import time
 from collections import Counter
-from contextlib import nullcontext
+from contextlib import nullcontext, redirect_stdout, suppress
 from pathlib import Path
 from unittest.mock import patch
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 
-from python_edits import SUITE, blamed, goldens, trials
+from python_edits import SUITE, goldens, trials
+
+from qverdict.cli.app import app
 
 LARGE = """\
 from qiskit import QuantumCircuit
@@ -32,21 +35,33 @@ def circuits():
 """
 
 
-def seconds(snapshots, text, folder):
+def seconds(folder):
     start = time.process_time()
-    blamed(snapshots, text, folder)
+    with redirect_stdout(io.StringIO()), suppress(SystemExit):
+        app(
+            [
+                "check",
+                "--suite",
+                str(folder / "suite.py"),
+                "--snapshots",
+                str(folder),
+                "--jobs",
+                "1",
+            ]
+        )
     return time.process_time() - start
 
 
 def slowdown(golden, edited):
-    """Return the CPU time of building and checking, over that without positions: best of five."""
+    """Return the CPU time of `check`, imports aside, over that without positions: best of five."""
     with tempfile.TemporaryDirectory() as name:
         folder, own, bare = Path(name), [], []
-        snapshots = goldens(golden, folder)
+        goldens(golden, folder)
+        (folder / "suite.py").write_text(edited)
         for _ in range(5):
-            own.append(seconds(snapshots, edited, folder))
+            own.append(seconds(folder))
             with patch("qverdict.regression.suite.script.collecting_lines", nullcontext):
-                bare.append(seconds(snapshots, edited, folder))
+                bare.append(seconds(folder))
     return min(own) / min(bare)
 
 

@@ -50,21 +50,28 @@ def _places(group: Sequence[Change]) -> set[Line | ast.AST]:
     if not sides or any(not trail_of(op) or _may_have_made(op, gone) for op in sides):
         return {_UNKNOWN}
     enclosed = bool(group[0].within)
-    loops = {loop for op in sides for loop in _loops(op) if _may_add(loop, gone[0])}
-    return {*loops, *_walk(before, after, 1, enclosed), *_walk(after, before, -1, enclosed)}
+    return {
+        *_shortened(sides, gone),
+        *_walk(before, after, 1, enclosed),
+        *_walk(after, before, -1, enclosed),
+    }
 
 
-def _loops(op: Op) -> Iterator[ast.AST]:
-    for site in (site for step in trail_of(op) for site in step.stack):
-        if call := call_at(site):
-            yield from syntax_of(site.file).controls(call)
-
-
-def _may_add(loop: ast.AST, gone: Op) -> bool:
-    """Say whether one more turn of a loop could have added the operation."""
-    calls = [node for node in ast.walk(loop) if isinstance(node, ast.Call)]
-    helpers = any(called(call) not in (*GATES, "range", "len", "enumerate") for call in calls)
-    return helpers or gone.name in map(called, calls)
+def _shortened(sides: Sequence[Op], gone: Sequence[Op]) -> Iterator[ast.AST]:
+    """Yield the loops around the neighbours, one more turn of which could have added these."""
+    loops: set[ast.AST] = set()
+    cleared: set[ast.AST] = set()
+    for neighbour in sides:
+        sites = (site for step in trail_of(neighbour) for site in step.stack)
+        calls = ((syntax_of(site.file), call) for site in sites if (call := call_at(site)))
+        around = [loop for syntax, call in calls for loop in syntax.controls(call)]
+        loops.update(around)
+        # A turn of the innermost would have added the neighbour's gate too.
+        cleared.update(around[: all(op.name != neighbour.name for op in gone)])
+    for loop in loops - cleared:
+        names = {called(node) for node in ast.walk(loop) if isinstance(node, ast.Call)}
+        if gone[0].name in names or not names <= {*GATES, "range", "len", "enumerate"}:
+            yield loop
 
 
 def _at(ops: Sequence[Op], index: int) -> Op | None:
@@ -78,7 +85,10 @@ def _may_have_made(neighbour: Op, gone: Sequence[Op]) -> bool:
     if call is None or meaning(neighbour) in map(meaning, gone):
         return True
     wires = arguments(call)[len(neighbour.params) :]
-    return neighbour.name in names and not all(isinstance(wire, ast.Constant) for wire in wires)
+    plain = all(isinstance(getattr(wire, "slice", wire), ast.Constant) for wire in wires)
+    # Lists of pairs are written out where they are used, if at all.
+    paired = len(neighbour.qubits) > 1 and all(isinstance(w, ast.Name | ast.BinOp) for w in wires)
+    return neighbour.name in names and not (plain or paired)
 
 
 def _walk(start: Op | None, other: Op | None, way: int, enclosed: bool) -> Iterator[Line | ast.AST]:

@@ -34,6 +34,8 @@ from qverdict.circuit.python.values import Values, comparable, slots
 _UNKNOWN = ("", 0)
 _MOST_CHANGES = 2000
 _MOST_LISTED = 4
+_MOST_SLOTS = 32
+"""Of one operation. A matrix has thousands, all from one argument."""
 
 
 class _Region(NamedTuple):
@@ -111,7 +113,8 @@ class Suspects:
         found = set(self._alternatives(old, new, trail))
         if not comparable(old, new):
             return found | self._other_kind(old, new, trail)
-        each = [self._values.suspects(new, slot, old) for slot in _moved_slots(change)]
+        moved = _moved_slots(change)[-_MOST_SLOTS:]
+        each = [self._values.suspects(new, slot, old) for slot in moved]
         each = each or [self._other_kind(old, new, trail)]
         return found | (set.intersection(*each) or set.union(*each))
 
@@ -152,7 +155,9 @@ class Suspects:
         else:
             found = self._addition_causes(new, trail) | {_UNKNOWN}
         if new.name in self._lost:
-            found.update(*(self._values.suspects(new, k) for k in range(len(slots(new)))))
+            found.update(
+                *(self._values.suspects(new, k) for k in range(len(slots(new)))[-_MOST_SLOTS:])
+            )
         if trail[1:] and any(_may_be_inverse(op, new) or op[:3] == new[:3] for op in self._gone):
             found |= {_UNKNOWN, *(_line(step.stack[0]) for step in trail[1:])}
         for twin in _twins(change):

@@ -36,7 +36,7 @@ Trail = tuple[Step, ...]
 class Traced(Source):
     """An instruction's index with its trail. It equals the bare index, so no verdict can differ."""
 
-    trail: Trail
+    trail: Trail = ()
 
 
 def trail_of(op: Op) -> Trail:

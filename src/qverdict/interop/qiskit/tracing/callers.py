@@ -7,9 +7,10 @@ import sys
 import sysconfig
 import tokenize
 from enum import Enum, auto
-from itertools import islice
+from functools import lru_cache
 from pathlib import Path
-from types import FrameType
+from types import CodeType, FrameType
+from typing import Any
 
 import qiskit
 
@@ -21,7 +22,6 @@ _METHODS = (_QISKIT / "circuit" / "quantumcircuit.py", _QISKIT / "circuit" / "co
 _REBUILDER = _QISKIT / "circuit" / "controlflow" / "_builder_utils.py"
 _WRAPPERS = (Path(__file__).resolve().parent, _QISKIT / "utils")
 _LIBRARIES = (_OURS, _QISKIT, Path(sysconfig.get_path("stdlib")).resolve())
-_DEEPEST = 32
 
 
 class _Kind(Enum):
@@ -36,7 +36,8 @@ class Callers:
         self._folder = folder
         self._files: dict[str, File | _Kind] = {}
         self._stacks: dict[tuple[int, ...], Stack] = {}
-        self._alive: list[object] = []
+        self._positions: dict[int, tuple[CodeType, list[Any]]] = {}
+        """Holding each code object keeps its `id` from being reused."""
 
     def now(self) -> tuple[str | None, Stack]:
         """Return the circuit's method that the user called, if another is running, and from where.
@@ -44,18 +45,19 @@ class Callers:
         There is no stack if a library made the call, as the transpiler does.
         """
         files, method = self._files, None
-        frame: FrameType | None = sys._getframe(2)
+        frame: FrameType | None = sys._getframe(3)
+        library, own = _Kind.LIBRARY, _Kind.METHOD  # looking a member up costs as much as a frame
         frames: list[FrameType] = []
         key: list[int] = []
-        while frame and len(frames) < _DEEPEST:
+        while frame is not None:
             code = frame.f_code
             kind = files.get(code.co_filename) or self._read(code.co_filename)
             if type(kind) is File:
                 frames.append(frame)
                 key += (id(code), frame.f_lasti)
-            elif frames or kind is _Kind.LIBRARY:
+            elif frames or kind is library:
                 break
-            elif kind is _Kind.METHOD:
+            elif kind is own:
                 method = code.co_name
             frame = frame.f_back
         stack = self._stacks.get(tuple(key))
@@ -65,10 +67,11 @@ class Callers:
 
     def _site(self, frame: FrameType) -> Site:
         code = frame.f_code
-        self._alive.append(code)  # so that its id is not given to another
+        if id(code) not in self._positions:
+            self._positions[id(code)] = code, list(code.co_positions())
         file = self._files[code.co_filename]
         assert isinstance(file, File)
-        _, last, _, column = next(islice(code.co_positions(), frame.f_lasti // 2, None))
+        _, last, _, column = self._positions[id(code)][1][frame.f_lasti // 2]
         return Site(file, frame.f_lineno, (last, column))
 
     def _read(self, name: str) -> File | _Kind:
@@ -76,13 +79,8 @@ class Callers:
         return found
 
     def _classify(self, path: Path) -> File | _Kind:
-        real = Path(os.path.realpath(path))
-        for kind, places in ((_Kind.METHOD, _METHODS), (_Kind.WRAPPER, _WRAPPERS)):
-            if real != _REBUILDER and any(map(real.is_relative_to, places)):
-                return kind
-        installed = not {"site-packages", "dist-packages"}.isdisjoint(real.parts)
-        if installed or any(map(real.is_relative_to, _LIBRARIES)):
-            return _Kind.LIBRARY
+        if kind := _library_kind(path):
+            return kind
         try:
             with tokenize.open(path) as stream:
                 text = stream.read()
@@ -91,3 +89,13 @@ class Callers:
         path = Path(os.path.normpath(path))
         shown = path.relative_to(self._folder) if path.is_relative_to(self._folder) else path
         return File(str(shown), text)
+
+
+@lru_cache(maxsize=1024)
+def _library_kind(path: Path) -> _Kind | None:
+    real = Path(os.path.realpath(path))
+    for kind, places in ((_Kind.METHOD, _METHODS), (_Kind.WRAPPER, _WRAPPERS)):
+        if real != _REBUILDER and any(map(real.is_relative_to, places)):
+            return kind
+    installed = not {"site-packages", "dist-packages"}.isdisjoint(real.parts)
+    return _Kind.LIBRARY if installed or any(map(real.is_relative_to, _LIBRARIES)) else None

@@ -13,7 +13,7 @@ class Mark(NamedTuple):
     """An instruction as it was added. Of `angles`, those that were not yet numbers are None."""
 
     name: str
-    wires: tuple[Any, ...]
+    qubits: tuple[Any, ...]
     angles: tuple[float | None, ...]
     trail: Trail
     blocks: tuple[Marks, ...] = ()
@@ -28,8 +28,13 @@ _HELD: list[Any] = []
 
 
 def mark(instruction: Any, trail: Trail, blocks: tuple[Marks, ...] = ()) -> Mark:
-    angles = tuple([p if type(p) is float else None for p in instruction.params])
-    return Mark(instruction.name, instruction.qubits + instruction.clbits, angles, trail, blocks)
+    angles = instruction.params
+    for angle in angles:
+        if type(angle) is not float:
+            angles = [p if type(p) is float else None for p in angles]
+            break
+    fields = (instruction.name, instruction.qubits, tuple(angles), trail, blocks)
+    return tuple.__new__(Mark, fields)  # Several times faster than calling a NamedTuple.
 
 
 def kept(owner: Any) -> list[Mark | None] | None:
@@ -62,15 +67,17 @@ def checked(circuit: Any, marks: Marks | None = None) -> Marks:
     marks = marks or kept(circuit)
     if not marks or len(marks) != len(circuit.data):
         return ()
-    return marks if all(map(_fits, marks, circuit.data)) else ()
+    return marks if all(map(_fits, marks, circuit._data)) else ()
 
 
 def _fits(noted: Mark | None, instruction: Any) -> bool:
     if noted is None:
         return True
-    if noted.name != instruction.name or noted.wires != instruction.qubits + instruction.clbits:
+    name, qubits, angles, _, _ = noted
+    if name != instruction.name or qubits != instruction.qubits:
         return False
-    return not noted.angles or all(
-        angle is None or (type(now) is float and angle == now)
-        for angle, now in zip(noted.angles, instruction.params, strict=False)
-    )
+    if angles:
+        for angle, now in zip(angles, instruction.params, strict=False):
+            if angle is not None and (type(now) is not float or angle != now):
+                return False
+    return True
