@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import sys
+import warnings
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cache
@@ -75,7 +76,9 @@ def _simulator(name: str) -> Backend:
         )
     require(name, f"the backend {name}", package)
     try:
-        module = import_module(f"{__package__}.{name}")
+        # SeQUeNCe's source draws a SyntaxWarning wherever it was installed without bytecode.
+        with warnings.catch_warnings(action="ignore"):
+            module = import_module(f"{__package__}.{name}")
         version = metadata.version(package)
     except ImportError as error:
         raise QverdictError(

@@ -10,6 +10,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 import numpy as np
+from numpy.random.mtrand import get_bit_generator, set_bit_generator
 from qns.entity import ClassicChannel, QNode, QuantumChannel, QuantumMemory
 from qns.entity.cchannel.cchannel import ClassicPacket, RecvClassicPacket
 from qns.entity.qchannel.qchannel import RecvQubitPacket
@@ -101,10 +102,10 @@ class _Look(Event):  # type: ignore[misc]
 def _configured(bits: np.random.BitGenerator) -> Iterator[None]:
     """SimQN draws from NumPy's global generator, so lend that this link's stream."""
     with borrowed((ts, "default_accuracy", _TICKS_PER_SECOND), (log.logger, "disabled", True)):
-        theirs, state = np.random.get_bit_generator(), np.random.get_state(legacy=False)
-        np.random.set_bit_generator(bits)
+        theirs, state = get_bit_generator(), np.random.get_state(legacy=False)
+        set_bit_generator(bits)
         try:
             yield
         finally:
-            np.random.set_bit_generator(theirs)
+            set_bit_generator(theirs)
             np.random.set_state(state)  # changing generators drops a normal draw kept for later
