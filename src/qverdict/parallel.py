@@ -1,15 +1,16 @@
-"""The one place where independent tasks are spread over processes."""
+"""The one place where independent tasks are spread over processes, or over a cluster."""
 
 from __future__ import annotations
 
 import os
 import signal
 import sys
-import threading
 import time
 from collections.abc import Callable, Generator, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from typing import TYPE_CHECKING, TypeVar
+
+from qverdict.worker import settle_in
 
 if TYPE_CHECKING:
     from concurrent.futures import Executor
@@ -18,17 +19,22 @@ T = TypeVar("T")
 
 _WORTH_A_POOL = 1.0
 """Seconds of work, both done and still expected, that repay starting processes."""
-_PR_SET_PDEATHSIG = 1
 
 
 def run_tasks(
-    tasks: Sequence[Callable[[], T]], *, jobs: int | None, memory: int
+    tasks: Sequence[Callable[[], T]], *, jobs: int | None, memory: int, scheduler: str | None = None
 ) -> Generator[tuple[int, T | None]]:
     """Yield each task's index and result as it ends; None if the task's process died.
 
     With `jobs` unset, tasks run in this process until they prove slow, and then in as many
-    processes as there are cores, with `memory` bytes for each.
+    processes as there are cores, with `memory` bytes for each. With a `scheduler` they run on that
+    Dask cluster, whose workers see none of our files: a task must hold all that it reads.
     """
+    if scheduler is not None:
+        from qverdict.cluster import on_cluster
+
+        yield from on_cluster(tasks, scheduler)
+        return
     workers = jobs or _affordable_workers(memory)
     start = time.monotonic()
     for done, task in enumerate(tasks):
@@ -68,7 +74,7 @@ def _pool(workers: int) -> Iterator[Executor]:
     others = set(multiprocessing.active_children())
     # Not fork: a suite may have started Qiskit's threads, whose locks a child would inherit.
     context = multiprocessing.get_context("spawn")
-    pool = ProcessPoolExecutor(workers, context, initializer=_start_worker)
+    pool = ProcessPoolExecutor(workers, context, initializer=settle_in)
     try:
         yield pool
     except BaseException:
@@ -90,26 +96,6 @@ def _interrupts_held() -> Iterator[None]:
         yield
     finally:
         signal.pthread_sigmask(signal.SIG_SETMASK, before)
-
-
-def _start_worker() -> None:
-    import multiprocessing
-
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent decides what Ctrl-C ends
-    for variable in ("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS"):
-        os.environ.setdefault(variable, "1")
-    if sys.platform == "linux":
-        import ctypes
-
-        # The kernel can end a worker even while native code keeps the thread below from running.
-        ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
-
-    def end_with_parent() -> None:
-        if parent := multiprocessing.parent_process():
-            parent.join()
-            os._exit(1)
-
-    threading.Thread(target=end_with_parent, daemon=True).start()
 
 
 def _affordable_workers(memory: int) -> int:

@@ -52,7 +52,8 @@ def test_json_on_standard_output_has_these_fields_and_nothing_else(qverdict):
     assert [" ".join(part) for part in parts] == [
         "format version exit_status results errors snapshots changes unused_snapshots",
         "name verdict equivalence summary distance metric bound method proved blame harmless "
-        "rewritten witness parameters unitary_difference noise drift naive warnings notes attempts",
+        "rewritten witness parameters unitary_difference noise drift naive warnings notes "
+        "attempts statistics",
         "file line instruction inside removed added note",
         "method question outcome seconds",
         "kind input measure golden edited description at_least given parity basis prepare "
@@ -75,7 +76,7 @@ def test_no_flag_disappears():
     expected = {
         "compare": f"golden edited {judging}",
         "record": f"{suite} {sampling} --update --calibrate --entry",
-        "check": f"{suite} {judging} --rerun-golden --against",
+        "check": f"{suite} {judging} --rerun-golden --against --scheduler",
         "demo": f"{reports} --assert-all",
         "doctor": backend,
     }

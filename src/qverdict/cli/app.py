@@ -94,6 +94,7 @@ def record(only: tuple[str, ...], jobs: int | None, update: bool, **flagged: Any
 
 @app.command()
 @flags.suite
+@flags.scheduler
 @flags.entry
 @click.option(
     "--against",
@@ -127,6 +128,7 @@ def check(only: tuple[str, ...], jobs: int | None, against: str | None, **flagge
             from qverdict.regression.against import check_against
 
             work = partial(check_against, suite, against)
+        work = partial(work, scheduler=given["scheduler"])
         run = work(options, only=only, entry=entry, jobs=jobs, progress=progress, announce=announce)
         return replace(run, strict=given["strict"])
 

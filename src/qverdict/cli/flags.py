@@ -60,8 +60,20 @@ suite = together(
     ),
 )
 
+
+def _with_dask(_: click.Context, __: click.Parameter, address: str | None) -> str | None:
+    if address is not None:
+        from qverdict.extras import require
+
+        require("dask", "--scheduler", "distributed")
+    return address
+
+
 scheduler = click.option(
-    "--scheduler", metavar="ADDRESS", help="Run on this Dask cluster, such as tcp://HOST:8786."
+    "--scheduler",
+    metavar="ADDRESS",
+    callback=_with_dask,
+    help="Run on this Dask cluster, such as tcp://HOST:8786.",
 )
 
 course = together(

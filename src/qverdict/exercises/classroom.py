@@ -20,6 +20,7 @@ from qverdict.exercises.grader import (
 )
 from qverdict.exercises.result import Grade, Graded, Marks, inconclusive
 from qverdict.exercises.rubric import rubric_of
+from qverdict.exercises.shipping import shipped
 from qverdict.parallel import run_tasks
 
 
@@ -31,6 +32,7 @@ def grade_folder(
     sampled: bool,
     seed: int,
     timeout: float,
+    scheduler: str | None = None,
 ) -> Marks:
     task = resolved(exercise)
     require_options(task, sampled, seed, timeout)
@@ -52,8 +54,9 @@ def grade_folder(
             remedy=f"Their names end in {', '.join(TEXT_SUFFIXES + CODE_SUFFIXES)}.",
         )
     options = {"sampled": sampled, "seed": seed, "timeout": timeout}
-    tasks = [partial(_one, task, path, options) for path in wanted]
-    grades = dict(run_tasks(tasks, jobs=jobs, memory=MEMORY))
+    as_task = partial if scheduler is None else shipped
+    tasks = [as_task(_one, task, path, options) for path in wanted]
+    grades = dict(run_tasks(tasks, jobs=jobs, memory=MEMORY, scheduler=scheduler))
     died = inconclusive("its process died")
     names = {path: path.relative_to(folder).as_posix() for path in files}
     return Marks(

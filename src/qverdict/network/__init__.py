@@ -3,7 +3,9 @@
 import importlib as _importlib
 import typing as _typing
 
-__all__ = ["Result", "run"]
+from qverdict.network.job import NetworkRun
+
+__all__ = ["NetworkRun", "Result", "run"]
 
 if _typing.TYPE_CHECKING:
     from qverdict.network.runner import Result, run

@@ -35,6 +35,7 @@ def check_against(
     jobs: int | None,
     progress: Progress,
     announce: Announce,
+    scheduler: str | None = None,
 ) -> Run:
     if os.path.isfile(suite):
         raise QverdictError(
@@ -71,6 +72,7 @@ def check_against(
             jobs=jobs,
             progress=progress,
             announce=announce,
+            scheduler=scheduler,
         )
     changes = [
         FileChange(e.name, _file(e), "renamed" if was else "added", was)
@@ -90,7 +92,8 @@ def _file(entry: Entry) -> Path:
     return Path(entry.source)
 
 
-def _golden(old: OldFolder, before: Mapping[str, Entry], options: Options, name: str) -> Snapshot:
+def _golden(old: OldFolder, before: Mapping[str, Entry], options: Options, new: Entry) -> Snapshot:
+    name = new.name
     try:
         circuit = before[name].load()
     except QverdictError as error:

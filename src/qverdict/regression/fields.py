@@ -11,6 +11,7 @@ from qverdict.circuit.edit import Edit
 from qverdict.equivalence.result import Witness
 from qverdict.noise import NoiseResult
 from qverdict.regression.findings import Findings
+from qverdict.regression.protocols.findings import SampledFindings
 
 # A `Report` hands out these two types, so all of their attributes are public.
 _EDIT = tuple(field.name for field in fields(Edit))
@@ -35,7 +36,7 @@ def result_fields(findings: Findings) -> dict[str, Any]:
     logic = findings.logic
     unitary = {"blame": _edits(logic.blame.culprits), "witness": _witness(logic.witness)}
     others = logic.blame if logic.same is False else None
-    return {
+    found: dict[str, Any] = {
         "name": findings.name,
         "verdict": findings.verdict.value,
         "equivalence": findings.options.logic.equivalence.value,
@@ -57,7 +58,13 @@ def result_fields(findings: Findings) -> dict[str, Any]:
         "warnings": list(findings.warnings),
         "notes": list(findings.notes),
         "attempts": [_pick(attempt, _ATTEMPT) for attempt in logic.attempts],
+        "statistics": None,
     }
+    if isinstance(findings, SampledFindings):
+        rate = findings.options.false_alarm_rate
+        found["statistics"] = {"runs": findings.runs, "false_alarm_rate": rate}
+        found |= {"equivalence": "scores", "bound": found["bound"] and "estimate"}
+    return found
 
 
 def _noise(noise: NoiseResult) -> dict[str, Any]:

@@ -11,6 +11,7 @@ from qverdict.noise import NaiveResult, NoiseResult
 from qverdict.noise.result import Statistics
 from qverdict.plaintext import printable
 from qverdict.regression.findings import Findings
+from qverdict.regression.protocols.findings import SampledFindings
 from qverdict.regression.verdict import Verdict
 
 _MOST_EDITS = 8
@@ -85,6 +86,8 @@ def place(edit: Edit) -> str:
 
 def _logic_finding(findings: Findings) -> str:
     logic = findings.logic
+    if isinstance(findings, SampledFindings) and logic.same is not None:
+        return f"{logic.summary} (statistical, {findings.runs:,} {logic.method} a side)"
     evidence = []
     if logic.distance is not None:
         bound = {"exact": "", "upper": "at most ", "lower": "at least "}[logic.bound]
@@ -140,7 +143,12 @@ def _sentences(findings: Findings, verbose: bool) -> Iterator[str]:
     elif findings.noise:
         above = ", above the margin" if findings.noise.regression else ""
         yield f"Noise: {_noise_change(findings.noise)}{above}."
-    if findings.noise and findings.noise.statistics:
+    if isinstance(findings, SampledFindings):
+        if findings.noise and findings.noise.statistics:
+            yield f"The change is {_span(findings.noise.statistics)}."
+        rate = findings.options.false_alarm_rate
+        yield f"Not a proof: the false-alarm rate is at most {rate:g} for the whole suite."
+    elif findings.noise and findings.noise.statistics:
         yield from _statistics(findings.noise, findings.noise.statistics)
     if findings.naive:
         yield _naive(findings.naive)
@@ -148,16 +156,19 @@ def _sentences(findings: Findings, verbose: bool) -> Iterator[str]:
         yield f"Note: {note}"
 
 
-def _statistics(noise: NoiseResult, statistics: Statistics) -> Iterator[str]:
+def _span(statistics: Statistics) -> str:
     low, high = statistics.change_interval
-    span = f"from {percent(low)} to {percent(high)}"
-    if not math.isfinite(high):
-        span = f"at least {percent(low)}" if low > -1 else "lost in the shot noise"
+    if math.isfinite(high):
+        return f"from {percent(low)} to {percent(high)}"
+    return f"at least {percent(low)}" if low > -1 else "lost in the shot noise"
+
+
+def _statistics(noise: NoiseResult, statistics: Statistics) -> Iterator[str]:
     reach = ""
     if (detectable := statistics.detectable_error) is not None:
         share = f" ({percent(detectable / noise.golden_error - 1)})" if noise.golden_error else ""
         reach = f"; these shots would flag an error of {number(detectable)}{share} 19 times in 20"
-    yield f"The change is {span}{reach}."
+    yield f"The change is {_span(statistics)}{reach}."
     source = "a side" if statistics.golden_rerun else "of the edit, against the snapshot's"
     yield (
         f"Shots: {statistics.shots:,} {source}, seed {statistics.seed}, "

@@ -1,36 +1,38 @@
-"""Recording and checking suites. One circuit's error stops no other."""
+"""Recording and checking suites."""
 
 from __future__ import annotations
 
 import os
 import shlex
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import closing
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
-from typing import NamedTuple, TypeVar
+from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
 from qverdict.budget import Budget
 from qverdict.errors import QverdictError
 from qverdict.interrupt import Overdue, interrupted_at
 from qverdict.noise.backends.protocol import BackendError
-from qverdict.parallel import run_tasks
 from qverdict.regression.findings import Findings
 from qverdict.regression.judge import judge, runs_needed, unread
 from qverdict.regression.options import Options
 from qverdict.regression.plan import Announce, announce_plan
+from qverdict.regression.protocols.snapshot import ProtocolSnapshot
 from qverdict.regression.recording import measure_costs, take_snapshot
 from qverdict.regression.run import Failure, Progress, Recorded, Run
 from qverdict.regression.snapshot import Snapshot
 from qverdict.regression.snapshot.folder import snapshot_path, unused_snapshots
 from qverdict.regression.snapshot.reader import NewerVersionError
+from qverdict.regression.spread import for_each, guarded
 from qverdict.regression.suite import Entry, default_snapshots, read_suite
 
-T = TypeVar("T")
+if TYPE_CHECKING:
+    from qverdict.regression.protocols.subject import Subject
 
-Goldens = Callable[[str], Snapshot]
-"""Gives the golden of the circuit that has this name."""
+S = TypeVar("S", Snapshot, ProtocolSnapshot)
+
+Goldens = Callable[[Entry], Snapshot | ProtocolSnapshot]
 
 
 @dataclass(frozen=True)
@@ -60,7 +62,7 @@ class _Draft(NamedTuple):
     """What recording one circuit comes to. `snapshot` is still to be written, if there is one."""
 
     recorded: Recorded
-    snapshot: Snapshot | None = None
+    snapshot: Snapshot | ProtocolSnapshot | None = None
 
 
 def record_suite(
@@ -79,10 +81,10 @@ def record_suite(
     unused = unused_snapshots(project.snapshots, names)
     work = partial(_draft, project, options, update, calibrate)
     if not options.sampling:
-        recorded, failures = _for_each(entries, partial(_write, work), jobs, options, progress)
+        recorded, failures = for_each(entries, partial(_write, work), jobs, options, progress)
         return Run(recorded=recorded, failures=failures, unused=unused)
-    drafts, failures = _for_each(entries, work, 1, options, progress)
-    goldens = sum(draft.snapshot is not None for draft in drafts)
+    drafts, failures = for_each(entries, work, 1, options, progress)
+    goldens = sum(isinstance(draft.snapshot, Snapshot) for draft in drafts)
     calibrate = calibrate and goldens > 0
     announce_plan(announce, options, goldens=goldens, calibration=calibrate)
     try:
@@ -90,7 +92,7 @@ def record_suite(
         measured = list(_measured(drafts, options, calibrate))
     except BackendError as error:
         return Run(failures=(*failures, Failure(None, error)), unused=unused)
-    outcomes = [_guarded(draft.recorded.name, partial(_save, draft)) for draft in measured]
+    outcomes = [guarded(draft.recorded.name, partial(_save, draft)) for draft in measured]
     return Run(
         recorded=tuple(outcome for outcome in outcomes if isinstance(outcome, Recorded)),
         failures=(*failures, *(outcome for outcome in outcomes if isinstance(outcome, Failure))),
@@ -107,11 +109,18 @@ def check_suite(
     jobs: int | None,
     progress: Progress,
     announce: Announce,
+    scheduler: str | None = None,
 ) -> Run:
     names, entries = read_suite(project.suite, only, entry=entry)
     options.require_known(names)
     run = check_entries(
-        entries, partial(_stored, project), options, jobs=jobs, progress=progress, announce=announce
+        entries,
+        partial(_golden, project),
+        options,
+        jobs=jobs,
+        progress=progress,
+        announce=announce,
+        scheduler=scheduler,
     )
     edited = (result.name for result in run.results if not result.unchanged)
     return replace(
@@ -129,14 +138,25 @@ def check_entries(
     jobs: int | None,
     progress: Progress,
     announce: Announce,
+    scheduler: str | None = None,
 ) -> Run:
+    circuits = [entry for entry in entries if not entry.is_protocol]
+    comparisons = len(entries) - len(circuits)
     if options.sampling:
-        needs, _ = _for_each(entries, partial(_runs_needed, goldens, options), 1, options, progress)
+        needs, _ = for_each(circuits, partial(_runs_needed, goldens, options), 1, options, progress)
         edited, alone = (sum(need[k] for need in needs) for k in range(2))
         announce_plan(announce, options, edited=edited, goldens=alone)
-        options = options.shared_by(edited + alone)
-    work = partial(_check, goldens, options)
-    results, failures = _for_each(entries, work, jobs, options, progress)
+        comparisons += edited + alone
+    options = options.shared_by(comparisons)
+    results, failures = for_each(
+        entries,
+        partial(_check, goldens, options),
+        jobs,
+        options,
+        progress,
+        scheduler=scheduler,
+        for_cluster=lambda entry: partial(_check, partial(_held, goldens(entry)), options),
+    )
     return Run(results=results, failures=failures)
 
 
@@ -144,36 +164,63 @@ def _draft(
     project: Project, options: Options, update: bool, calibrate: bool, entry: Entry
 ) -> _Draft:
     assert options.backend
+    if entry.protocol:
+        return _protocol_draft(project, options, update, entry.name, entry.protocol)
     circuit, _ = entry.read()
     path = snapshot_path(project.snapshots, entry.name)
     new = Snapshot(entry.name, circuit, options.backend.settings)
     if not os.path.lexists(path):
         return _Draft(Recorded(entry.name, path, "recorded", circuit.warnings), new)
-    try:
-        old = _stored(project, entry.name)
-    except QverdictError as error:
-        if not update or isinstance(error, NewerVersionError):
-            raise
-    else:
+    if old := _replaceable(project, entry.name, Snapshot, update):
         same = old.circuit.same_operations(circuit)
         stale = old.backend != new.backend or options.sampling is not None
         if same and not (calibrate or (update and stale)):
             return _Draft(Recorded(entry.name, path, "unchanged", circuit.warnings))
         if not (same or update):
-            raise QverdictError(
-                "the snapshot holds a different circuit, and was left as it is",
-                file=str(path),
-                remedy=f"To replace it: {project.record_command(entry.name, '--update')}",
-            )
+            raise _left_alone(project, entry.name, "circuit")
         if old.backend == new.backend:
             new = replace(new, calibration=old.calibration)
     return _Draft(Recorded(entry.name, path, "updated", circuit.warnings), new)
 
 
+def _protocol_draft(
+    project: Project, options: Options, update: bool, name: str, subject: Subject
+) -> _Draft:
+    from qverdict.regression.protocols.recording import record_protocol, same_protocol
+
+    path = snapshot_path(project.snapshots, name)
+    exists = os.path.lexists(path)
+    old = _replaceable(project, name, ProtocolSnapshot, update) if exists else None
+    new, warnings = record_protocol(name, subject, options.of_circuit(name))
+    if old and same_protocol(old, new, subject) and (old == new or not update):
+        return _Draft(Recorded(name, path, "unchanged", warnings))
+    if old and not update:
+        raise _left_alone(project, name, "network run")
+    return _Draft(Recorded(name, path, "updated" if exists else "recorded", warnings), new)
+
+
+def _replaceable(project: Project, name: str, kind: type[S], update: bool) -> S | None:
+    """Return the snapshot, or None for a damaged one that `update` may replace."""
+    try:
+        return _stored(project, name, kind)
+    except QverdictError as error:
+        if not update or isinstance(error, NewerVersionError):
+            raise
+        return None
+
+
+def _left_alone(project: Project, name: str, kind: str) -> QverdictError:
+    return QverdictError(
+        f"the snapshot holds a different {kind}, and was left as it is",
+        file=str(snapshot_path(project.snapshots, name)),
+        remedy=f"To replace it: {project.record_command(name, '--update')}",
+    )
+
+
 def _measured(drafts: Sequence[_Draft], options: Options, calibrate: bool) -> Iterator[_Draft]:
     costs, doubts = measure_costs(options) if calibrate else (None, [])
     for recorded, new in drafts:
-        if new:
+        if isinstance(new, Snapshot):
             new, more = take_snapshot(new.name, new.circuit, options, costs or new.calibration)
             warnings = (*recorded.warnings, *doubts, *more)
             recorded = replace(recorded, warnings=warnings, calibration=costs)
@@ -191,18 +238,27 @@ def _save(draft: _Draft) -> Recorded:
 
 
 def _runs_needed(goldens: Goldens, options: Options, entry: Entry) -> tuple[int, int]:
-    return runs_needed(goldens(entry.name), entry.read()[0], options)
+    snapshot = goldens(entry)
+    assert isinstance(snapshot, Snapshot)
+    return runs_needed(snapshot, entry.read()[0], options)
 
 
 def _check(goldens: Goldens, options: Options, entry: Entry) -> Findings:
     options = options.of_circuit(entry.name)
+    if entry.protocol:
+        from qverdict.regression.protocols.judge import judge_protocol
+
+        recorded = goldens(entry)
+        assert isinstance(recorded, ProtocolSnapshot)
+        return judge_protocol(entry.name, entry.protocol, recorded, options)
     budget = Budget.of(options.timeout, options.memory)
     try:
         with interrupted_at(budget):
             circuit, mode = entry.read()
-            snapshot = goldens(entry.name)
+            snapshot = goldens(entry)
     except Overdue:
         return unread(entry.name, options)
+    assert isinstance(snapshot, Snapshot)
     own = options.in_mode(mode) if mode and mode != options.logic.equivalence else options
     findings = judge(entry.name, snapshot.circuit, circuit, own, budget, snapshot)
     if findings.unchanged or own is options:
@@ -211,7 +267,17 @@ def _check(goldens: Goldens, options: Options, entry: Entry) -> Findings:
     return findings.remarking(notes=[note])
 
 
-def _stored(project: Project, name: str) -> Snapshot:
+def _golden(project: Project, entry: Entry) -> Snapshot | ProtocolSnapshot:
+    if entry.is_protocol:
+        return _stored(project, entry.name, ProtocolSnapshot)
+    return _stored(project, entry.name, Snapshot)
+
+
+def _held(golden: Snapshot | ProtocolSnapshot, _: Entry) -> Snapshot | ProtocolSnapshot:
+    return golden
+
+
+def _stored(project: Project, name: str, kind: type[S]) -> S:
     path = snapshot_path(project.snapshots, name)
     if not os.path.lexists(path):
         raise QverdictError(
@@ -219,7 +285,7 @@ def _stored(project: Project, name: str) -> Snapshot:
             file=str(path),
             remedy=f"If the circuit is right as it stands: {project.record_command(name)}",
         )
-    snapshot = Snapshot.load(path)
+    snapshot = kind.load(path)
     if snapshot.name != name:
         raise QverdictError(
             f"this is the snapshot of {snapshot.name!r}, not of {name!r}",
@@ -227,46 +293,3 @@ def _stored(project: Project, name: str) -> Snapshot:
             remedy=f"To replace it: {project.record_command(name, '--update')}",
         )
     return snapshot
-
-
-def _for_each(
-    entries: Sequence[Entry],
-    work: Callable[[Entry], T],
-    jobs: int | None,
-    options: Options,
-    progress: Progress,
-) -> tuple[tuple[T, ...], tuple[Failure, ...]]:
-    """Return the results and the failures, each in the suite's order."""
-    if options.backend and options.backend.remote:
-        jobs = 1  # so that the first failure stops the rest
-    prepared = [_guarded(entry.name, entry.portable) for entry in entries]
-    ready = [entry for entry in prepared if isinstance(entry, Entry)]
-    outcomes: dict[str | None, T | Failure] = {
-        f.name: f for f in prepared if isinstance(f, Failure)
-    }
-    tasks: list[Callable[[], T | Failure]] = [
-        partial(_guarded, entry.name, partial(work, entry)) for entry in ready
-    ]
-    progress(len(outcomes), len(entries))
-    with closing(run_tasks(tasks, jobs=jobs, memory=options.memory)) as finished:
-        for index, outcome in finished:
-            name = ready[index].name
-            outcomes[name] = _died(name) if outcome is None else outcome
-            progress(len(outcomes), len(entries))
-    ordered = [outcomes[entry.name] for entry in entries]
-    return (
-        tuple(outcome for outcome in ordered if not isinstance(outcome, Failure)),
-        tuple(outcome for outcome in ordered if isinstance(outcome, Failure)),
-    )
-
-
-def _guarded(name: str, work: Callable[[], T]) -> T | Failure:
-    try:
-        return work()
-    except Exception as error:
-        return Failure.of(name, error)
-
-
-def _died(name: str) -> Failure:
-    remedy = "If the system ended it for want of memory, lower --memory."
-    return Failure(name, QverdictError("the process that was working on it died", remedy=remedy))

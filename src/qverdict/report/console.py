@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import os
 import threading
 import time
@@ -74,10 +75,22 @@ def _is_terminal(stream: TextIO) -> bool:
 
 
 class ProgressLine:
-    """One line that says how far a run has come. Drawn only on a terminal, and only when slow."""
+    """One line that says how far a run has come. Drawn only when slow, and on a terminal.
 
-    def __init__(self, stream: TextIO, *, every: float = 1.0) -> None:
+    With `log_every`, any other stream gets a plain line that often.
+    """
+
+    def __init__(
+        self,
+        stream: TextIO,
+        *,
+        every: float = 1.0,
+        unit: str = "circuits",
+        log_every: float = math.inf,
+    ) -> None:
         self._count = ""
+        self._stream, self._unit = stream, unit
+        self._log_every, self._logged = log_every, time.monotonic()
         self._closed = threading.Event()
         self._thread = None
         if _is_terminal(stream):
@@ -86,7 +99,10 @@ class ProgressLine:
             self._thread.start()
 
     def __call__(self, done: int, total: int) -> None:
-        self._count = f", {done} of {total} circuits done"
+        self._count = f", {done} of {total} {self._unit} done"
+        if not self._thread and time.monotonic() > self._logged + self._log_every:
+            self._logged = time.monotonic()
+            print(f"Working{self._count}", file=self._stream, flush=True)
 
     def close(self) -> None:
         self._closed.set()

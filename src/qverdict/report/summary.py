@@ -7,6 +7,7 @@ from collections.abc import Iterator
 
 from qverdict.plaintext import printable
 from qverdict.regression.findings import Findings
+from qverdict.regression.protocols.findings import SampledFindings
 from qverdict.regression.run import Failure, Run
 from qverdict.regression.text import number, percent, place
 from qverdict.regression.verdict import Verdict
@@ -18,7 +19,8 @@ def row(result: Findings) -> tuple[str, ...]:
     logic, noise, naive = result.logic, result.noise, result.naive
     distance = "-"
     if logic.distance is not None:
-        distance = {"exact": "", "upper": "<=", "lower": ">="}[logic.bound] + number(logic.distance)
+        sign = {"exact": "", "upper": "<=", "lower": ">="}[logic.bound]
+        distance = ("~" if isinstance(result, SampledFindings) else sign) + number(logic.distance)
     pointers = [place(edit) for edit in result.culprits[:1]]
     if result.warnings or logic.unitary_differs:
         pointers.append("WARNING")

@@ -28,6 +28,7 @@ from qverdict.files import write_atomically
     type=click.IntRange(min=1),
     help="How many submissions at once: by default one, then every core if they are slow.",
 )
+@flags.scheduler
 @flags.path("--json", "Write a JSON report; - prints it and nothing else.")
 @flags.path("--csv", "Write a row for each submission.")
 @flags.path("--gradescope", "Write Gradescope's results.json.")
@@ -39,6 +40,7 @@ def grade(
     seed: int,
     timeout: float,
     jobs: int | None,
+    scheduler: str | None,
     json: Path | None,
     csv: Path | None,
     gradescope: Path | None,
@@ -62,7 +64,13 @@ def grade(
             raise QverdictError("--csv and --gradescope take a file, and --points a number above 0")
         if submission.is_dir():
             marks = grade_folder(
-                exercise, submission, jobs=jobs, sampled=sampled, seed=seed, timeout=timeout
+                exercise,
+                submission,
+                jobs=jobs,
+                sampled=sampled,
+                seed=seed,
+                timeout=timeout,
+                scheduler=scheduler,
             )
             graded, text, document = (
                 marks.graded,

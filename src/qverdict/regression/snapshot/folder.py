@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterable
 from pathlib import Path
 
-from qverdict.regression.snapshot.writer import FORMAT
+from qverdict.regression.snapshot.writer import FORMAT, NETWORK_FORMAT
 
 _PLAIN = re.compile(r"[a-z0-9_]([a-z0-9_.-]{0,78}[a-z0-9_])?")
 _WINDOWS_DEVICE = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\.|$)")
@@ -30,6 +30,7 @@ def unused_snapshots(folder: Path, names: Iterable[str]) -> tuple[Path, ...]:
 def _is_snapshot(path: Path) -> bool:
     try:
         with path.open("rb") as file:
-            return f'"{FORMAT}"'.encode() in file.read(200)
+            head = file.read(200)
     except OSError:
         return False
+    return any(f'"{kind}"'.encode() in head for kind in (FORMAT, NETWORK_FORMAT))

@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import json
 import math
-from typing import Any
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypeVar
 
 from qverdict import limits
 from qverdict.circuit import Circuit, Layout, Register
@@ -14,9 +16,12 @@ from qverdict.noise.backends.protocol import Settings
 from qverdict.noise.sampled.settings import Baseline, Calibration
 from qverdict.regression.snapshot.operations import OperationReader
 from qverdict.regression.snapshot.schema import DamageError, expect, fields, indices
-from qverdict.regression.snapshot.writer import FORMAT, VERSION
+from qverdict.regression.snapshot.writer import FORMAT, NETWORK_FORMAT, VERSION
+
+T = TypeVar("T")
 
 _REQUIRED = {"format", "version", "name", "backend", "qubits", "bits", "operations"}
+_KINDS = {FORMAT: "circuit", NETWORK_FORMAT: "network run"}
 _REMEDY = "Restore it from version control, or record it again with --update."
 
 _Contents = tuple[str, Circuit, Settings, Baseline | None, Calibration | None]
@@ -28,9 +33,21 @@ class NewerVersionError(QverdictError):
 
 def decode(data: bytes, file: str) -> _Contents:
     """Return the fields of a `Snapshot`."""
+    return parse(data, file, _document)
+
+
+def read_file(file: str) -> bytes:
+    try:
+        return Path(file).read_bytes()
+    except OSError as error:
+        raise QverdictError(f"cannot read the snapshot: {error.strerror}", file=file) from None
+
+
+def parse(data: bytes, file: str, document: Callable[[Any, str], T]) -> T:
+    """`document` builds a snapshot of its kind from the JSON, or raises `DamageError`."""
     line = None
     try:
-        return _document(json.loads(data, object_pairs_hook=_without_repeats), file)
+        return document(json.loads(data, object_pairs_hook=_without_repeats), file)
     except json.JSONDecodeError as error:
         line, cause = error.lineno, f"it is not valid JSON ({error.msg})"
         if b"\n<<<<<<< " in b"\n" + data:
@@ -56,16 +73,27 @@ def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     return found
 
 
-def _document(data: Any, file: str) -> _Contents:
-    expect(type(data) is dict and data.get("format") == FORMAT, f"its format is not {FORMAT!r}")
+def check_format(data: Any, wanted: str, latest: int, file: str) -> None:
+    found = data.get("format") if type(data) is dict else None
+    if found != wanted and found in (FORMAT, NETWORK_FORMAT):
+        raise QverdictError(
+            f"this is the snapshot of a {_KINDS[found]}, not of a {_KINDS[wanted]}",
+            file=file,
+            remedy="To replace it, record it again with --update.",
+        )
+    expect(found == wanted, f"its format is not {wanted!r}")
     version = data.get("version")
     expect(type(version) is int and version >= 1, "its version must be a whole number from 1")
-    if version > VERSION:
+    if version > latest:
         raise NewerVersionError(
-            f"the snapshot has format version {version}, and this qverdict reads up to {VERSION}",
+            f"the snapshot has format version {version}, and this qverdict reads up to {latest}",
             file=file,
             remedy="Upgrade qverdict.",
         )
+
+
+def _document(data: Any, file: str) -> _Contents:
+    check_format(data, FORMAT, VERSION, file)
     fields(data, "the file", _REQUIRED, {"layout", "gates", "baseline", "calibration"})
     name = data["name"]
     expect(type(name) is str and name, "its name must be text")

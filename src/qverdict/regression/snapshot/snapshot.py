@@ -11,7 +11,7 @@ from qverdict.errors import QverdictError
 from qverdict.files import write_atomically
 from qverdict.noise.backends.protocol import Settings
 from qverdict.noise.sampled.settings import Baseline, Calibration
-from qverdict.regression.snapshot.reader import decode
+from qverdict.regression.snapshot.reader import decode, read_file
 from qverdict.regression.snapshot.writer import encode
 
 
@@ -29,11 +29,7 @@ class Snapshot:
     def load(cls, path: str | os.PathLike[str]) -> Snapshot:
         """Read a snapshot file. One that is missing, damaged or too new is an error."""
         file = os.fspath(path)
-        try:
-            data = Path(file).read_bytes()
-        except OSError as error:
-            raise QverdictError(f"cannot read the snapshot: {error.strerror}", file=file) from None
-        return cls(*decode(data, file))
+        return cls(*decode(read_file(file), file))
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the snapshot, replacing any file at `path` whole or not at all."""

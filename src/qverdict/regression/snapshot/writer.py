@@ -13,6 +13,7 @@ from qverdict.noise.backends.protocol import Settings
 from qverdict.noise.sampled.settings import Baseline, Calibration
 
 FORMAT = "qverdict-snapshot"
+NETWORK_FORMAT = "qverdict-network-snapshot"
 VERSION = 1
 LARGEST_PLAIN_INTEGER = 2**53
 """Many JSON tools round the integers above this."""
@@ -44,9 +45,9 @@ def encode(
         fields["layout"] = _json(circuit.layout._asdict())
     if gates.keys:
         bodies = (f"{_json(key)}: {body}" for body, key in gates.keys.items())
-        fields["gates"] = _listing(bodies, "{}")
-    fields["operations"] = _listing(operations)
-    return _listing((f'"{key}": {text}' for key, text in fields.items()), "{}") + "\n"
+        fields["gates"] = listing(bodies, "{}")
+    fields["operations"] = listing(operations)
+    return listing((f'"{key}": {text}' for key, text in fields.items()), "{}") + "\n"
 
 
 class _Gates:
@@ -76,14 +77,14 @@ class _Gates:
         if op.name == "call":
             fields["gate"] = self._key(op)
         elif op.blocks:
-            blocks = ", ".join([_listing(self.items(block)) for block in op.blocks])
+            blocks = ", ".join([listing(self.items(block)) for block in op.blocks])
             return f'{_json(fields)[:-1]}, "blocks": [{blocks}]}}'
         return _json(fields)
 
     def _key(self, call: Op) -> str:
         ops = call.blocks[0]
         if id(ops) not in self._by_identity:
-            body = _listing(self.items(ops))
+            body = listing(self.items(ops))
             if body not in self.keys:
                 stem = (call.label or "gate").replace("#", "_")
                 self._variants[stem] += 1
@@ -93,7 +94,7 @@ class _Gates:
         return self._by_identity[id(ops)]
 
 
-def _listing(items: Iterable[str], brackets: str = "[]") -> str:
+def listing(items: Iterable[str], brackets: str = "[]") -> str:
     inside = ",\n".join(items).replace("\n", "\n  ")
     return f"{brackets[0]}\n  {inside}\n{brackets[1]}" if inside else brackets
 

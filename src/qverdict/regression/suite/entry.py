@@ -5,12 +5,18 @@ from __future__ import annotations
 import os
 import re
 from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
 
 from qverdict.circuit import Circuit
 from qverdict.equivalence.options import Equivalence
 from qverdict.errors import QverdictError
+from qverdict.extras import require
+from qverdict.network.job import NetworkRun
 from qverdict.regression.loading import CircuitLike, load
 from qverdict.regression.options import parse_equivalence
+
+if TYPE_CHECKING:
+    from qverdict.regression.protocols.subject import Subject
 
 _DIRECTIVE = re.compile(r"^[^\S\n]*//[^\S\n]*qverdict:(.*)$", re.MULTILINE)
 _SETTING = re.compile(r"\s*equivalence\s*=\s*(\S+)\s*")
@@ -19,16 +25,36 @@ _SETTING = re.compile(r"\s*equivalence\s*=\s*(\S+)\s*")
 @dataclass(frozen=True)
 class Entry:
     name: str
-    source: CircuitLike
+    source: CircuitLike | NetworkRun
     equivalence: Equivalence | None = None
+    protocol: Subject | None = None
+    """For a network run, once it is portable."""
 
-    def portable(self) -> Entry:
-        """Return the entry in a form that another process can take, whatever classes made it."""
-        if isinstance(self.source, str | os.PathLike):
+    @property
+    def is_protocol(self) -> bool:
+        return isinstance(self.source, NetworkRun)
+
+    @property
+    def travels(self) -> bool:
+        return self.protocol is None or self.protocol.travels
+
+    def portable(self, *, away: bool = False) -> Entry:
+        """Return the entry in a form that another process can take, whatever classes made it.
+
+        With `away`, that process needs none of our files.
+        """
+        if isinstance(self.source, NetworkRun):
+            require("network", "a network run", "greenlet")
+            from qverdict.regression.protocols.subject import prepare
+
+            return replace(self, protocol=prepare(self.source, away=away))
+        if isinstance(self.source, str | os.PathLike) and not away:
             return self
         return replace(self, source=self.load())
 
     def load(self) -> Circuit:
+        if isinstance(self.source, NetworkRun):
+            raise QverdictError("this is a network run, and only record and check take one")
         return load(self.source)
 
     def read(self) -> tuple[Circuit, Equivalence | None]:

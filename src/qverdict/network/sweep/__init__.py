@@ -1,0 +1,1 @@
+"""Every combination of protocols, settings and seeds, run anywhere and resumed after a kill."""

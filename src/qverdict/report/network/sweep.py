@@ -1,0 +1,95 @@
+"""A sweep as a table, as JSON and as CSV. The fields are listed in docs/network-sweep.md."""
+
+from __future__ import annotations
+
+import csv
+import io
+import json
+from collections.abc import Iterable, Sequence
+from statistics import fmean
+from typing import Any
+
+from qverdict.network.seeds import CONFIDENCE
+from qverdict.network.sweep.running import Row
+from qverdict.plaintext import printable
+
+_FORMAT = "qverdict-network-sweep"
+_VERSION = 1
+_MEANS = {"fidelity": "mean_fidelity", "pairs/s": "delivered_rate", "violations": "violation_rate"}
+_OF_SCENARIOS = {"contracts met": "contracts_met", "fairness": "fairness"}
+_STARTS_A_FORMULA = ("=", "+", "-", "@", "\t", "\r")
+
+
+def sweep_table(rows: Sequence[Row], seeds: range) -> str:
+    first = rows[0].cell.settings
+    varied = [k for k in first if k == "app" or any(r.cell.settings[k] != first[k] for r in rows)]
+    heading = [key.removeprefix("parameters.") for key in varied]
+    shared = any(run["fairness"] is not None for row in rows for run in row.runs[:1])
+    shown = _MEANS | (_OF_SCENARIOS if shared else {})
+    means = [f"mean {name}" if name in heading else name for name in shown]
+    table = [[*heading, "succeeded", "utility", f"{CONFIDENCE:.0%} interval", *means]]
+    for row in rows:
+        figures = _figures(row, shown.values()) if row.runs else ["error", *"-" * (2 + len(shown))]
+        table.append([*(printable(str(row.cell.settings[key])) for key in varied), *figures])
+    widths = [max(map(len, column)) for column in zip(*table, strict=True)]
+    lines = ["  ".join(map(str.ljust, line, widths)).rstrip() for line in table]
+    fixed = [f"{k} {v}" for k, v in first.items() if k not in varied and v is not None]
+    which = f"seeds {seeds[0]} to {seeds[-1]}" if seeds[1:] else f"seed {seeds[0]}"
+    runs, failed = sum(len(row.runs) for row in rows), sum(not row.runs for row in rows)
+    closing = f"{runs:,} run{'s' * (runs != 1)}: {', '.join([which, *fixed])}."
+    if failed:
+        closing += f" {failed} of the {len(rows)} rows could not be run."
+    return "\n".join([*lines, "", printable(closing), ""])
+
+
+def _figures(row: Row, shown: Iterable[str]) -> list[str]:
+    def mean(name: str) -> float:
+        return fmean(run[name] for run in row.runs)
+
+    interval, paired = row.intervals.get("app_utility"), mean("n_delivered")
+    return [
+        f"{sum(run['app_success'] for run in row.runs)}/{len(row.runs)}",
+        f"{mean('app_utility'):.3f}",
+        f"{interval.low:.3f} to {interval.high:.3f}" if interval else "-",
+        *(f"{mean(n):.4g}" if paired and row.runs[0][n] is not None else "-" for n in shown),
+    ]
+
+
+def sweep_json(rows: Sequence[Row], seeds: range) -> str:
+    document = {
+        "format": _FORMAT,
+        "version": _VERSION,
+        "seed": seeds.start,
+        "n_seeds": len(seeds),
+        "confidence": CONFIDENCE,
+        "results": [
+            {
+                "settings": row.cell.settings,
+                "error": row.error and str(row.error),
+                "intervals": {name: found._asdict() for name, found in row.intervals.items()},
+                "runs": row.runs,
+            }
+            for row in rows
+        ],
+    }
+    return json.dumps(document, indent=2, allow_nan=False) + "\n"
+
+
+def sweep_csv(rows: Sequence[Row]) -> str:
+    """A line for each run, and one for each row that failed."""
+    records: list[dict[str, Any]] = [
+        {**row.cell.settings, **run, "error": row.error and row.error.message}
+        for row in rows
+        for run in row.runs or [{}]
+    ]
+    text = io.StringIO()
+    writer = csv.DictWriter(text, [*max(records, key=len)], lineterminator="\n")
+    writer.writeheader()
+    writer.writerows({key: _cell(value) for key, value in record.items()} for record in records)
+    return text.getvalue()
+
+
+def _cell(value: Any) -> Any:
+    if not isinstance(value, str):
+        return value
+    return "'" * value.startswith(_STARTS_A_FORMULA) + printable(value)
