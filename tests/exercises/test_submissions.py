@@ -33,6 +33,7 @@ def saved(tmp_path):
         f"~~~openqasm\n{BELL}~~~\n```text\n00: 512\n```",
         f"```\n{BELL.strip()}```",
         f"```qasm\n{BELL}",
+        "```qasm " + BELL.replace("\n", " ") + "```",
         BELL.replace('"stdgates.inc"', "“stdgates.inc”").replace(" ", "\xa0"),
         "\ufeff```qasm\r\n" + BELL.replace("\n", "\r\n") + "```\r\n",
         'OPENQASM 2.0; include "qelib1.inc"; qreg r[2]; h r[0]; cx r[0], r[1];',
@@ -110,6 +111,11 @@ def test_python_runs_in_a_process_of_its_own(bell, saved, capfd, code, verdict, 
     assert result.verdict == verdict
     assert [d.line for d in result.diagnostics] == [line] * (not result)
     assert capfd.readouterr() == ("", "")
+
+
+def test_python_does_not_import_the_submissions_beside_it(bell, saved):
+    saved("wave.py", "raise RuntimeError")
+    assert grade(bell, saved("answer.py", f"import wave\n{QISKIT}"))
 
 
 def test_python_that_never_ends_is_stopped(bell, saved):

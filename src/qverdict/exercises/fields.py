@@ -45,7 +45,7 @@ class Fields:
             return default
         value = self.table[key]
         if not _is_one_of(value, kinds):
-            wanted = " or ".join(_WORDS[kind] for kind in kinds)
+            wanted = " or ".join(_WORDS[k] for k in kinds if k is not int or float not in kinds)
             raise QverdictError(f"{key} in {self.where} must be {wanted}")
         return value
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 from qverdict import qasm
 from qverdict.circuit import Circuit, Op
@@ -17,7 +18,7 @@ from qverdict.qasm.scope import CONSTANTS
 
 MAX_CHARACTERS = 200_000
 
-_FENCED = re.compile(r"^[ \t]*(```+|~~~+)([^`\n]*)\n(.*?)(?:[ \t]*\1[`~]*[ \t]*$|\Z)", re.M | re.S)
+_FENCES = ("```", "~~~")
 _TYPOGRAPHY = str.maketrans("“”„‟«»‘’−–\xa0\u202f\u2009\u200b", '""""""\'\'--    ')
 _VERSION = re.compile(r"(?:\s|//[^\n]*|/\*.*?\*/)*+OPENQASM[^;]*;", re.S)
 _CONSTANTS_AGAIN = " ".join(f"int {name};" for name in CONSTANTS)
@@ -25,22 +26,47 @@ _APART = "__own"
 _STANDARD = {name for gates in (*LIBRARIES.values(), *BUILT_IN.values()) for name in gates}
 
 
+class _Block(NamedTuple):
+    line: int
+    """The one before its code."""
+    language: str
+    lines: list[str]
+
+
 def as_typed(text: str, file: str) -> str:
     """Undo what chats and word processors do to a program. Lines keep their numbers."""
     if len(text) > MAX_CHARACTERS:
         raise LimitError(f"the submission is past the limit of {MAX_CHARACTERS:,} characters")
     text = normalise(text, file).translate(_TYPOGRAPHY)
-    blocks = list(_FENCED.finditer(text))
+    blocks = _fenced_blocks(text)
     if not blocks:
         return text
-    programs = [b for b in blocks if "qasm" in b[2].lower() or "OPENQASM" in b[3]] or blocks
-    if len(programs) > 1:
+    programs = [b for b in blocks if "qasm" in b.language or "OPENQASM" in "".join(b.lines)]
+    first, *others = programs or blocks
+    if others:
         raise QverdictError(
             "there is more than one block of code",
-            line=text.count("\n", 0, programs[1].start()) + 1,
+            line=others[0].line,
             remedy="Hand in one program.",
         )
-    return "\n" * text.count("\n", 0, programs[0].start(3)) + programs[0][3]
+    return "\n" * first.line + "\n".join(first.lines)
+
+
+def _fenced_blocks(text: str) -> list[_Block]:
+    blocks: list[_Block] = []
+    inside = False
+    for number, line in enumerate(text.split("\n"), 1):
+        if inside:
+            inside = not line.rstrip().endswith(_FENCES)
+            blocks[-1].lines.append(line if inside else line.rstrip().rstrip("`~"))
+        elif inside := line.lstrip().startswith(_FENCES):
+            rest = line.strip().lstrip("`~")
+            if inside := not rest.endswith(_FENCES):
+                blocks.append(_Block(number, rest.lower(), []))
+            else:
+                code = re.sub(r"^(open)?qasm\d?\s", "", rest.rstrip("`~"))
+                blocks.append(_Block(number - 1, "", [code]))
+    return blocks
 
 
 def read_program(text: str, file: str, gates: Mapping[str, int], harness: str = "") -> Circuit:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import inspect
 import io
 import json
+import multiprocessing
 import os
 import re
 import sys
@@ -67,6 +68,11 @@ def classified(submission: Any) -> Any:
         raise QverdictError("no such file", file=str(path), remedy="Check the path.")
     if path.suffix.lower() == ".qs":
         require("qsharp", "Grading Q#")
+    if path.suffix.lower() == ".py" and multiprocessing.current_process().daemon:
+        raise QverdictError(
+            "Python is graded in a child process, which a daemon process cannot start",
+            remedy="Use ProcessPoolExecutor, and not multiprocessing.Pool.",
+        )
     return path
 
 
@@ -139,6 +145,8 @@ def _from_python(path: Path, gates: Mapping[str, int]) -> Circuit:
 
     # This is the child process. In a notebook, its streams would still reach the page.
     sys.argv, sys.stdout, sys.stderr = [str(path)], io.StringIO(), io.StringIO()
+    # Its neighbours are other submissions, and one that is called qiskit.py would break them all.
+    sys.path_importer_cache[os.path.dirname(os.path.abspath(path))] = None
     with collecting_lines(), running(path, "the program") as module:
         found = getattr(module, "circuit", None)
         if inspect.isfunction(found):
