@@ -19,6 +19,7 @@ __all__ = [
     "check",
     "check_counts",
     "compare",
+    "grade",
     "load",
     "loads",
     "make_backend",
@@ -29,6 +30,7 @@ __all__ = [
 if _typing.TYPE_CHECKING:
     from qverdict.circuit import Circuit
     from qverdict.errors import QverdictError
+    from qverdict.exercises.grader import grade
     from qverdict.noise.backends.adapter import QiskitBackendAdapter
     from qverdict.noise.backends.protocol import BackendError
     from qverdict.noise.backends.registry import make_backend
@@ -57,6 +59,7 @@ else:
         "check": "regression.api",
         "check_counts": "regression.counts.api",
         "compare": "regression.api",
+        "grade": "exercises.grader",
         "load": "regression.loading",
         "loads": "regression.loading",
         "make_backend": "noise.backends.registry",

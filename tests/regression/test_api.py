@@ -33,7 +33,7 @@ def test_the_exported_names_are_these_and_all_resolve():
             *("BackendError", "QiskitBackendAdapter"),
             *("CountsReport", "PassReport", "blame_pass", "check_counts"),
             *("Circuit", "QverdictError", "Report", "Snapshot", "Verdict"),
-            *("check", "compare", "load", "loads", "make_backend", "record", "to_qiskit"),
+            *("check", "compare", "grade", "load", "loads", "make_backend", "record", "to_qiskit"),
         )
     }
     assert {name for name in dir(qv.Report) if name[0] != "_"} == {
