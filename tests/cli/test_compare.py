@@ -66,7 +66,7 @@ def test_json_on_standard_output_has_these_fields_and_nothing_else(qverdict):
 def test_no_flag_disappears():
     backend = "--backend --p1 --p2 --readout --noise-model --native --timeout --json --verbose -v"
     sampling = f"{backend} --shots --seeds --seed --noise-method --bases --random-bases"
-    reports = f"{sampling} --false-alarm-rate --markdown --plot"
+    reports = f"{sampling} --false-alarm-rate --markdown --html --plot"
     judging = (
         f"{reports} --equivalence --logic-tol --global-phase "
         "--param-points --noise --noise-margin --strict --memory --entry --junit --annotations "

@@ -180,7 +180,9 @@ def _on_real_links(
         shift = _Shift(statistics.chance_of_fall(old, new), _WORDS[score], old, new)
         regression = shift.chance < rate and after.interval[0] > bar
         remark = f"On real links {shift}"
-        if shift.chance < rate and not regression:
+        if shift.chance >= rate:
+            remark += ", which is no significant loss"
+        elif not regression:
             remark += ": a significant loss, but not one shown to pass the margin"
         sampled = Statistics(
             shots=len(old),
