@@ -185,8 +185,9 @@ def test_a_users_policy_spreads_requests_over_the_paths(tmp_path):
     ],
 )
 def test_a_faulty_policy_is_refused(methods, words):
-    with pytest.raises(QverdictError, match=words):
+    with pytest.raises(QverdictError, match=words) as caught:
         run("chsh", topology="line3", arbitration=type("Faulty", (Policy,), methods))
+    assert caught.value.file in (__file__, None)
 
 
 def test_a_deadlock_in_one_tenant_is_not_taken_for_starvation():

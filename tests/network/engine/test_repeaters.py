@@ -105,9 +105,11 @@ def test_a_chain_delivers_the_closed_form_and_the_pairs_measure_up_to_it(play, l
     assert (z + x - y) / 2 == pytest.approx(expected, abs=0.04)
 
 
-def test_each_qubit_of_a_chain_decays_until_its_swap_or_the_handover():
-    time, fidelity = scripted("line4", [[(1, 0.99)], [(2, 0.9)], [(7, 0.95)]], coherence=40)
-    # The repeaters swap at 2 and at 7, and the second one's result takes 2 to reach n0.
+@pytest.mark.parametrize("direction", [1, -1])
+def test_each_qubit_of_a_chain_decays_until_its_swap_or_the_handover(direction):
+    supplies = [[(1, 0.99)], [(2, 0.9)], [(7, 0.95)]][::direction]
+    time, fidelity = scripted("line4", supplies, coherence=40)
+    # The repeaters swap at 2 and at 7, and the second one's result takes 2 to reach the far end.
     assert time == 9
     left = swapped(held(werner(0.99), 1, 1, 40).expand(werner(0.9)))
     whole = swapped(held(left, 1, 5, 40).expand(werner(0.95)))

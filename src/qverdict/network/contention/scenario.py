@@ -110,7 +110,7 @@ def _scenario(document: Any, file: str | None) -> Scenario:
                     raise LimitError(f"the scenario is past the limit of {MAX_TENANTS:,} tenants")
     return Scenario(
         name=_text("name", document.get("name", Path(file).stem if file else "scenario")),
-        summary=_text("summary", document["summary"]) if "summary" in document else "",
+        summary=_text("summary", document["summary"]) if document.get("summary") else "",
         duration=checked("duration", document["duration"]),
         topology=topology,
         settings=settings,

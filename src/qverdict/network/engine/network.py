@@ -7,12 +7,12 @@ from functools import cached_property
 from itertools import count, pairwise
 from random import Random
 
-from qverdict.network.api import NetworkError
 from qverdict.network.engine.clock import Clock
 from qverdict.network.engine.link import Link
 from qverdict.network.engine.queues import Request
 from qverdict.network.engine.repeaters import Equipment, Job, Route
 from qverdict.network.engine.store import Store
+from qverdict.network.engine.whereabouts import fault_of
 from qverdict.network.paths import Path, several_quickest
 from qverdict.network.policy import Policy
 from qverdict.network.supplies import SuppliedLink
@@ -79,16 +79,29 @@ class Network:
         return self._dispatch
 
     def _dispatch(self, request: Request) -> None:
-        chosen = self._router.route(request, self) if self._router else None
-        if chosen is None:
-            path = self.topology.path(request.src, request.dst)
-        else:
-            path = _checked_path(chosen, request)
+        chosen = self._chosen_path(self._router, request) if self._router else None
+        path = chosen or self.topology.path(request.src, request.dst)
         if path not in self._routes:
             links = [self._link(*ends) for ends in pairwise(path)]
             delays = [self.settings(*ends).latency for ends in pairwise(path)]
             self._routes[path] = Route(path, links, delays)
         Job(self._equipment, self._routes[path], request).start()
+
+    def _chosen_path(self, router: Policy, request: Request) -> Path | None:
+        if (chosen := router.route(request, self)) is None:
+            return None
+        path = tuple(chosen) if isinstance(chosen, list | tuple) else ()
+        named = all(isinstance(node, str) for node in path) and len(set(path)) == len(path)
+        if not (path and named and (path[0], path[-1]) == (request.src, request.dst)):
+            raise fault_of(
+                router.route,
+                f"a policy's route must return the nodes from {request.src} to {request.dst}, "
+                f"each once, not {chosen!r:.100}",
+            )
+        for a, b in pairwise(path):
+            if b not in self.topology.delays.get(a, ()):
+                raise fault_of(router.route, f"this route has no link between {a} and {b}")
+        return path
 
     @cached_property
     def _equipment(self) -> Equipment:
@@ -105,14 +118,3 @@ class Network:
             )
             self._links[ends] = Link(self.clock, ends, self._policy, supply, settings.buffer)
         return self._links[ends]
-
-
-def _checked_path(chosen: object, request: Request) -> Path:
-    path = tuple(chosen) if isinstance(chosen, list | tuple) else ()
-    named = all(isinstance(node, str) for node in path) and len(set(path)) == len(path)
-    if not (path and named and (path[0], path[-1]) == (request.src, request.dst)):
-        raise NetworkError(
-            f"a policy's route must return the nodes from {request.src} to {request.dst}, "
-            f"each once, not {chosen!r:.100}"
-        )
-    return path

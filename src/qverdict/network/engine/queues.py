@@ -9,8 +9,9 @@ from math import inf
 from numbers import Real
 from typing import Any
 
-from qverdict.network.api import Demand, NetworkError
+from qverdict.network.api import Demand
 from qverdict.network.engine.clock import Clock
+from qverdict.network.engine.whereabouts import fault_of
 from qverdict.network.policy import Policy
 
 Pair = tuple[float, float]
@@ -62,17 +63,18 @@ class Queue:
     def _first(self, policy: Policy) -> Request:
         def rank(request: Request) -> tuple[tuple[Any, ...], float, int]:
             key = policy.order(request.whole or request, self)
-            return _numbers(key), request.asked, request.id
+            return _numbers(key, policy), request.asked, request.id
 
         return min(self.requests, key=rank)
 
 
-def _numbers(key: Any) -> tuple[Any, ...]:
+def _numbers(key: Any, policy: Policy) -> tuple[Any, ...]:
     numbers = key if isinstance(key, tuple) else (key,)
     for number in numbers:
         # NaN is neither before nor after anything, so it would win or lose by its place alone.
         if not (type(number) in (float, int) or isinstance(number, Real)) or number != number:
-            raise NetworkError(
-                f"a policy's order must return a number or a tuple of numbers, not {key!r:.60}"
+            raise fault_of(
+                policy.order,
+                f"a policy's order must return a number or a tuple of numbers, not {key!r:.60}",
             )
     return numbers

@@ -10,6 +10,7 @@ from traceback import FrameSummary
 from types import FrameType
 
 from qverdict.errors import QverdictError
+from qverdict.network.api import NetworkError
 
 _PACKAGE = os.path.dirname(os.path.dirname(os.path.dirname(__file__))) + os.sep
 _PROTOCOLS = os.path.join(_PACKAGE, "network", "protocols") + os.sep
@@ -36,6 +37,13 @@ def at_protocol_line() -> Iterator[None]:
             last = frames[-1]
             error.file, error.line, error.text = last.filename, last.lineno, last.line
         raise
+
+
+def fault_of(method: object, message: str) -> NetworkError:
+    """Blame a policy's method for what it returned, and not the protocol that was asking."""
+    if code := getattr(method, "__code__", None):
+        return NetworkError(message, file=code.co_filename, line=code.co_firstlineno)
+    return NetworkError(message)
 
 
 def waiting_at(frame: FrameType | None) -> str:

@@ -72,7 +72,7 @@ def findings(study: Study, mix: str) -> Iterator[str]:
         if starved := study.starved(mix, policy):
             starving.setdefault(_some(starved), []).append(short(policy))
     for tenants, policies in starving.items():
-        yield f"Under {', '.join(policies)}, {tenants} often finished no session."
+        yield f"Often finished no session, under {' or '.join(policies)}: {tenants}."
 
 
 def inversion_lines(study: Study) -> Iterator[str]:
