@@ -12,6 +12,7 @@ from qverdict.errors import QverdictError
 
 EXTRAS = {
     "cirq": ("cirq",),
+    "dask": ("distributed",),
     "devices": ("qiskit_aer", "qiskit_ibm_runtime"),
     "ionq": ("qiskit_ionq",),
     "mcp": ("mcp",),
@@ -19,6 +20,8 @@ EXTRAS = {
     "plot": ("matplotlib",),
     "qcec": ("mqt.qcec",),
     "qsharp": ("qdk",),
+    "sequence": ("sequence",),
+    "simqn": ("qns",),
 }
 """The modules that each extra brings."""
 

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import platform
+import sys
 import time
 from collections.abc import Callable, Iterator
 from importlib import metadata
 
-from qverdict import __version__, qasm
+from qverdict import qasm
 from qverdict.budget import Budget
 from qverdict.errors import QverdictError
 from qverdict.extras import EXTRAS, install_command, is_installed
@@ -17,6 +18,7 @@ from qverdict.regression.judge import judge
 from qverdict.regression.options import make_options
 from qverdict.regression.plan import Announce, sentence_for
 from qverdict.regression.verdict import Verdict
+from qverdict.version import __version__
 
 _REQUIRED = ("click", "numpy", "qiskit", "rapidfuzz", "scipy", "stim")
 _SHOTS = 200
@@ -47,6 +49,8 @@ def _packages() -> Iterator[Check]:
             yield Check(module, True, _version(module))
     for extra, modules in EXTRAS.items():
         detail = f"not installed; if you want it: {install_command(extra)}"
+        if extra == "sequence" and sys.version_info < (3, 12):
+            detail = "not installed; it needs Python 3.12 or later"
         if all(map(is_installed, modules)):
             detail = ", ".join(f"{m.replace('_', '-')} {_version(m)}" for m in modules)
         yield Check(f"extra {extra}", True, detail)
