@@ -1,4 +1,4 @@
-"""Decide and blame one edit among 100,000 and 1,000,000 gates on 1,000 qubits, as whole processes.
+"""Run each job at a large size and at ten times that, as whole processes.
 
 Run: python benchmarks/scale.py
 """
@@ -9,11 +9,13 @@ import random
 import subprocess
 import sys
 import tempfile
-import time
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 QUBITS = 1000
 HEADER = ["OPENQASM 2.0;", 'include "qelib1.inc";', f"qreg q[{QUBITS}];"]
+BELL = 'OPENQASM 3.0;\ninclude "stdgates.inc";\nqubit[2] q;\nh q[0];\ncx q[0], q[1];\n'
 
 
 def gates(count: int) -> list[str]:
@@ -26,40 +28,77 @@ def gates(count: int) -> list[str]:
     return lines
 
 
-def measure(folder: Path, mode: str, line: int) -> tuple[str, float, float]:
-    """Return the verdict, the seconds and the peak megabytes of one `compare`."""
-    files = [str(folder / name) for name in ("golden.qasm", "edited.qasm")]
-    report = folder / "report.json"
-    command = [sys.executable, "-m", "qverdict", "compare", *files, "--equivalence", mode]
-    start = time.perf_counter()
-    process = subprocess.Popen(
-        [*command, "--timeout", "300", "--json", str(report)], stdout=subprocess.DEVNULL
-    )
+def measure(folder: Path, words: str) -> tuple[dict, float, float]:
+    """Return one command's JSON, its processor seconds, and its peak megabytes."""
+    command = [sys.executable, "-m", "qverdict", *words.split(), "--json", "report.json"]
+    process = subprocess.Popen(command, cwd=folder, stdout=subprocess.DEVNULL)
     _, _, usage = os.wait4(process.pid, 0)
-    seconds = time.perf_counter() - start
-    (result,) = json.loads(report.read_text())["results"]
-    if [edit["line"] for edit in result["blame"]] != [line]:
-        sys.exit(f"expected line {line}, not {result['verdict']} with {result['blame']}")
-    return result["verdict"], seconds, usage.ru_maxrss / 1024
+    report = json.loads((folder / "report.json").read_text())
+    return report, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024
+
+
+def one_edit(mode: str, folder: Path, count: int) -> tuple[float, float]:
+    lines = HEADER + gates(count)
+    (folder / "golden.qasm").write_text("\n".join(lines))
+    at = len(lines) // 2
+    lines.insert(at, "t q[500];")
+    (folder / "edited.qasm").write_text("\n".join(lines))
+    words = f"compare golden.qasm edited.qasm --equivalence {mode} --timeout 300"
+    report, *cost = measure(folder, words)
+    (result,) = report["results"]
+    assert [edit["line"] for edit in result["blame"]] == [at + 1], result
+    print(f"{count:,} gates, {mode}: {result['verdict']}", file=sys.stderr)
+    return tuple(cost)
+
+
+def write_bells(folder: Path, count: int, tail: str) -> None:
+    """Every tenth ends with `tail`."""
+    folder.mkdir(exist_ok=True)
+    for k in range(count):
+        (folder / f"bell{k}.qasm").write_text(f"// {k}\n{BELL}{tail * (k % 10 == 0)}")
+
+
+def suite(folder: Path, count: int) -> tuple[float, float]:
+    write_bells(folder / "suite", count, "")
+    measure(folder, "record --suite suite --jobs 1")
+    write_bells(folder / "suite", count, "z q[0];")
+    report, *cost = measure(folder, "check --suite suite --jobs 1")
+    assert sum(result["verdict"] == "LOGIC_BUG" for result in report["results"]) == count // 10
+    return tuple(cost)
+
+
+def submissions(folder: Path, count: int) -> tuple[float, float]:
+    write_bells(folder / "class", count, "z q[0];")
+    report, *cost = measure(folder, "grade bell-pair class --jobs 1")
+    assert sum(not result["passed"] for result in report["results"]) == count // 10
+    return tuple(cost)
+
+
+def rounds(folder: Path, count: int) -> tuple[float, float]:
+    report, *cost = measure(folder, f"net run qkd --rounds {count} --out trace.jsonl")
+    assert report["app_success"]
+    return tuple(cost)
+
+
+JOBS: dict[str, tuple[Callable[[Path, int], tuple[float, float]], int]] = {
+    "Gates, `unitary`": (partial(one_edit, "unitary"), 100_000),
+    "Gates, `state`": (partial(one_edit, "state"), 100_000),
+    "Suite entries": (suite, 1_000),
+    "Submissions": (submissions, 1_000),
+    "Rounds, with a trace": (rounds, 100_000),
+}
 
 
 def main() -> None:
-    print("| Gates | Mode | Verdict | Seconds | Peak MB | Times the first |\n" + "|---" * 6 + "|")
-    first: dict[str, tuple[float, float]] = {}
-    for count in (100_000, 1_000_000):
-        with tempfile.TemporaryDirectory() as name:
-            folder, lines = Path(name), HEADER + gates(count)
-            (folder / "golden.qasm").write_text("\n".join(lines))
-            at = len(lines) // 2
-            lines.insert(at, "t q[500];")
-            (folder / "edited.qasm").write_text("\n".join(lines))
-            for mode in ("unitary", "state"):
-                verdict, seconds, memory = measure(folder, mode, at + 1)
-                base = first.setdefault(mode, (seconds, memory))
-                growth = f"{seconds / base[0]:.1f} in time, {memory / base[1]:.1f} in memory"
-                print(
-                    f"| {count:,} | {mode} | {verdict} | {seconds:.1f} | {memory:.0f} | {growth} |"
-                )
+    print("| Job | Size | Seconds | Peak MB | At ten times the size |\n" + "|---" * 5 + "|")
+    for title, (job, size) in JOBS.items():
+        costs = []
+        for count in (size, 10 * size):
+            with tempfile.TemporaryDirectory() as folder:
+                costs.append(job(Path(folder), count))
+        (seconds, memory), (longer, more) = costs
+        growth = f"{longer / seconds:.1f}× the time, {more / memory:.1f}× the memory"
+        print(f"| {title} | {size:,} | {seconds:.1f} | {memory:.0f} | {growth} |", flush=True)
 
 
 if __name__ == "__main__":
