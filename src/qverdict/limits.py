@@ -1,4 +1,4 @@
-"""Sizes past which input is refused rather than attempted."""
+"""Sizes past which input is refused rather than attempted. docs/limits.md lists them all."""
 
 MAX_FILE_BYTES = 200_000_000
 MAX_QUBITS = 100_000
@@ -15,8 +15,15 @@ MAX_GATE_BODIES = 30_000
 MAX_SUBROUTINE_CALLS = 50_000
 MAX_INTEGER_BITS = 10_000
 MAX_ARRAY_ELEMENTS = 200_000
+MAX_ELEMENTS_HANDLED = 500_000
+"""Of long arrays and local bit registers, each time that one is declared, copied or passed."""
+MAX_LIST_ITEMS = 200_000
+"""Written out in one list, or in one chain such as `a + b + c`."""
 MAX_EXPRESSION_TERMS = 5_000
 """Of an expression over free parameters or measured bits, which has to be kept unevaluated."""
 MAX_EXPRESSION_DEPTH = 150
+MAX_POWER = 2**53
+MAX_ROOT_QUBITS = 10
+"""The widest user's gate that may be raised to a fractional power."""
 MAX_ANGLE_BITS = 8
 """Measured bits that one gate's angles may depend on: each of their values is a branch."""

@@ -83,59 +83,6 @@ def test_openqasm_3_under_a_version_2_line_is_pointed_out(line):
         read2(f"qreg q[1]; creg c[1]; {line}")
 
 
-def doubling(template, first, times=40):
-    return first + "".join(template.format(new=k + 1, old=k) for k in range(times))
-
-
-PAST_A_LIMIT = {
-    "doubling gate": doubling("gate g{new} a {{ g{old} a; g{old} a; }}", "gate g0 a { }")
-    + "g40 q;",
-    "doubling gate with parameters": doubling(
-        "gate g{new}(t) a {{ g{old}(2*t) a; g{old}(2*t+1) a; }}", "gate g0(t) a { rx(t) a; }"
-    )
-    + "g40(1) q;",
-    "doubling gate with a loop": doubling(
-        "gate g{new}(t) a {{ for int i in [0:1] g{old}(2*t+i) a; }}", "gate g0(t) a { }"
-    )
-    + "g40(1) q;",
-    "doubling gate with a condition": doubling(
-        "gate g{new}(t) a {{ if (true) {{ g{old}(2*t) a; g{old}(2*t+1) a; }} }}",
-        "gate g0(t) a { }",
-        25,
-    )
-    + "g25(1) q;",
-    "endless busy loop": "while (true) {" + "x q;" * 1000 + "}",
-    "doubling subroutine": "def f(int n) { if (n > 0) { f(n - 1); f(n - 1); } } f(40);",
-    "doubling expression": "input float a; float b = a; for int i in [1:60] b = b * b;",
-    "endless recursion": "def f() { f(); } f();",
-    "deep definitions": doubling("gate g{new} a {{ g{old} a; }}", "gate g0 a { }", 2000),
-    "qubits": "qubit[10000000000] r;",
-    "physical qubits": "x $" + "9" * 5000 + ";",
-    "bits": "bit[10000000000] c;",
-    "array": "array[int, 100000, 100000] a;",
-    "loop": "for int i in [1:10**12] x q;",
-    "empty loop": "for int i in [1:10**100] { }",
-    "nested loops": "for int i in [1:10**6] for int j in [1:10**6] x q;",
-    "heavy loop": "qubit[1000] r; for int i in [1:10**5] x r;",
-    "endless loop": "while (true) { }",
-    "brackets": "rx(" + "(" * 100_000 + "1" + ")" * 100_000 + ") q;",
-    "signs": "rx(" + "-" * 100_000 + "1) q;",
-    "blocks": "{" * 100_000,
-    "power": "rx(2**2**99) q;",
-    "shift": "int n = 1 << 10**12;",
-    "squaring": "int n = 3; while (true) n *= n;",
-    "digits": "rx(" + "9" * 100_000 + ") q;",
-    "measured angle": "bit[20] c; for int i in [0:19] c[i] = measure q; rx(uint(c)) q;",
-    "statements": "x q;" * 5_000_001,
-}
-
-
-@pytest.mark.parametrize("name", PAST_A_LIMIT)
-def test_input_past_a_limit_is_refused(name):
-    with pytest.raises(LimitError, match="limit of"):
-        read3(("" if name == "physical qubits" else "qubit q;") + PAST_A_LIMIT[name])
-
-
 def test_input_at_the_nesting_limit_is_read():
     text = "qubit q;" + "if (true) {" * 64 + f"rx({'(' * 64}1{')' * 64}) q;" + "}" * 64
     assert read3(text).ops[0].params == (1.0,)

@@ -120,8 +120,12 @@ class Arithmetic:
             return Value(FLOAT, float(rounded))
         for arg in args:
             _need_whole(name, arg, at)
-        size, shift = first.type.size, args[1].data * (1 if name == "rotr" else -1)
-        rotated = bit_field(first.data, [(k + shift) % size for k in range(size)])
+        size, shift = first.type.size or 1, args[1].data * (1 if name == "rotr" else -1)
+        if type(first.data) is Expr:
+            rotated = bit_field(first.data, [(k + shift) % size for k in range(size)])
+        else:
+            held, mask = first.data % (1 << size), (1 << size) - 1
+            rotated = (held | held << size) >> shift % size & mask
         return Value(first.type, wrap(rotated, first.type))
 
     def _compare(self, op: str, left: Value, right: Value, at: Token) -> Value:

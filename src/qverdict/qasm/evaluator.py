@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, TypeVar
 
 from qverdict.circuit import Expr, Register
 from qverdict.limits import MAX_BITS, MAX_INTEGER_BITS, MAX_QUBITS
@@ -15,6 +15,8 @@ from qverdict.qasm.memory import Memory, Variable
 from qverdict.qasm.scope import Array, Entity, Qubits, Scope, counted, did_you_mean
 from qverdict.qasm.values import BIT, BOOL, INT, WHOLE, Type, Value, bit_field, truth
 from qverdict.qasm.version import Version
+
+T = TypeVar("T")
 
 
 class Evaluator(ABC):
@@ -27,6 +29,8 @@ class Evaluator(ABC):
         self.num_qubits = 0
         self.physical = False
         self.in_gate = False
+        self.steps = 0
+        """Statements run in blocks, where a long expression counts as several."""
         self.subroutines: dict[str, Node] = {}
         self.warnings: dict[tuple[str, int, int], str] = {}
 
@@ -167,7 +171,6 @@ class Evaluator(ABC):
             return position(selector)
         if not positions or not size:
             raise selector.token.error("this selects nothing", "A range is start:step:stop.")
-        self.memory.spend(len(positions) // 64, node.token)
         return positions
 
     def _indexed(self, base: Entity, selectors: Sequence[Node], node: Node) -> Entity:
@@ -177,6 +180,7 @@ class Evaluator(ABC):
             at = self.select(selectors[0], len(base.items), "element", node)
             if isinstance(at, int):
                 return self._indexed(base.items[at], selectors[1:], node)
+            self.memory.handle(len(at) * base.size // len(base.items) // 16, node.token)
             items: list[Any] = [self._indexed(base.items[k], selectors[1:], node) for k in at]
             if any(isinstance(item, Value) for item in items):
                 raise node.token.error("there are too many indices here")
@@ -190,16 +194,26 @@ class Evaluator(ABC):
             at = self.select(selectors[0], len(base.indices), "qubit", node)
             if isinstance(at, int):
                 return Qubits((base.indices[at],), True)
-            return Qubits([base.indices[k] for k in at], False)
+            return Qubits(self._picked(base.indices, at, node.token), False)
         if base.type.kind == "angle":
             raise node.token.unsupported("indexing the bits of an angle", "Use a bit register.")
         if base.type.kind not in WHOLE:
             raise node.token.error(f"{name} is a {base.type} and has no index", "Remove it.")
         at = self.select(selectors[0], base.type.size, "bit", node)
-        of, positions = (BIT, [at]) if isinstance(at, int) else (Type("bit", len(at)), list(at))
+        of, positions = (BIT, [at]) if isinstance(at, int) else (Type("bit", len(at)), at)
         if isinstance(base, Variable) and base.type.kind == "bit":
-            return Variable(of, [base.cells[k] for k in positions], base.readonly)
+            return Variable(of, self._picked(base.cells, positions, node.token), base.readonly)
+        self.steps += len(positions) // 8
         return Value(of, bit_field(self.value_of(base, node.token).data, positions))
+
+    def _picked(self, items: Sequence[T], positions: Sequence[int], at: Token) -> Sequence[T]:
+        if not isinstance(positions, range):
+            return [items[k] for k in positions]
+        # A slice of a range costs nothing, however long it is.
+        if not isinstance(items, range):
+            self.memory.handle(len(positions) // 64, at)
+        stop = positions.stop if positions.stop >= 0 else None
+        return items[positions.start : stop : positions.step]
 
     def _chain(self, node: Node) -> Entity:
         """Work through `a + b + c ...` in a loop, as a long sum would exhaust the stack."""
@@ -207,6 +221,7 @@ class Evaluator(ABC):
         while node.kind == "binary":
             steps.append(node)
             node = node.args[0]
+        self.steps += len(steps) // 2
         result = self.entity(node)
         for _, token, (_, right) in reversed(steps):
             if token.text == "++":
@@ -242,14 +257,14 @@ class Evaluator(ABC):
             indices = [*left.indices, *right.indices]
             if len(set(indices)) < len(indices):
                 raise at.error("the two sides of '++' share a qubit")
-            self.memory.spend(len(indices) // 16, at)
+            self.memory.handle(len(indices) // 16, at)
             return Qubits(indices, False)
         match left, right:
             case Variable(Type("bit"), low, fixed), Variable(Type("bit"), high, also_fixed):
                 cells = [*low, *high]
                 if len(set(cells)) < len(cells):
                     raise at.error("the two sides of '++' share a bit")
-                self.memory.spend(len(cells) // 16, at)
+                self.memory.handle(len(cells) // 16, at)
                 return Variable(Type("bit", len(cells)), cells, fixed or also_fixed)
         raise at.error("'++' joins two qubit registers or two bit registers")
 

@@ -7,7 +7,7 @@ import re
 from collections.abc import Callable
 from typing import Any, NamedTuple, TypeVar
 
-from qverdict.limits import MAX_INTEGER_BITS, MAX_NESTING
+from qverdict.limits import MAX_INTEGER_BITS, MAX_LIST_ITEMS, MAX_NESTING
 from qverdict.qasm.lexer import Lexer, Token
 from qverdict.qasm.values import DURATION, FLOAT, INT, Duration, Type, Value
 
@@ -59,8 +59,11 @@ class ExpressionParser:
             node = Node("unary", lexer.advance(), (self.expression(_UNARY),))
         else:
             node = self.indexed(self._atom())
+        terms = 1
         while (level := self._precedence.get(lexer.token.kind, -1)) >= lowest:
-            operator = lexer.advance()
+            operator, terms = lexer.advance(), terms + 1
+            if terms > MAX_LIST_ITEMS:
+                raise operator.past_limit(MAX_LIST_ITEMS, "terms in a row")
             right = self.expression(level if level > _UNARY else level + 1)
             node = Node("binary", operator, (node, right))
         self._depth -= 1
@@ -96,8 +99,10 @@ class ExpressionParser:
 
     def listed(self, item: Callable[[], T], close: str) -> tuple[T, ...]:
         """Parse items with commas between them, and the symbol that closes the list."""
-        items = []
+        items: list[T] = []
         while self.lexer.token.kind != close:
+            if len(items) == MAX_LIST_ITEMS:
+                raise self.lexer.token.past_limit(MAX_LIST_ITEMS, "items in a list")
             items.append(item())
             if not self.lexer.accept(","):
                 break

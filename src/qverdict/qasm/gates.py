@@ -11,7 +11,15 @@ from typing import Any, NamedTuple
 from qverdict.circuit import Expr, Op
 from qverdict.circuit.circuit import element_name
 from qverdict.circuit.expr import bits_read, substitute
-from qverdict.limits import MAX_ANGLE_BITS, MAX_GATE_BODIES, MAX_NESTING, MAX_OPERATIONS, MAX_QUBITS
+from qverdict.circuit.powers import copies
+from qverdict.limits import (
+    MAX_ANGLE_BITS,
+    MAX_GATE_BODIES,
+    MAX_NESTING,
+    MAX_OPERATIONS,
+    MAX_POWER,
+    MAX_QUBITS,
+)
 from qverdict.qasm.evaluator import Evaluator
 from qverdict.qasm.expression_parser import Node
 from qverdict.qasm.lexer import Token
@@ -105,6 +113,8 @@ class GateApplier(Evaluator):
 
         def emit(values: tuple[Any, ...]) -> None:
             op, size = self._operation(gate, values, name, first, len(rows))
+            for power in powers[op.name != "call" :]:
+                size *= copies(power, gate.num_qubits)
             for power in powers[:-1]:
                 inner = op._replace(qubits=tuple(range(gate.num_qubits)), power=power)
                 op = Op(
@@ -151,13 +161,13 @@ class GateApplier(Evaluator):
         )
 
     def _operation(
-        self, gate: Gate, params: tuple[Any, ...], name: Token, first: Token, copies: int
+        self, gate: Gate, params: tuple[Any, ...], name: Token, first: Token, count: int
     ) -> tuple[Op, int]:
         """Return the gate without qubits or modifiers, and the operations that it stands for."""
         if isinstance(gate, LibraryGate):
             params, label = (() if gate.name == "id" else params), "dt" if gate is DELAY else None
             return Op(gate.name, (), params, (), gate.controls, 1, None, (), label, first.source), 1
-        if self.memory.spent + copies * gate.least_size > MAX_OPERATIONS:
+        if self.memory.spent + count * gate.least_size > MAX_OPERATIONS:
             raise too_many_operations(name)
         if params not in gate.instances:
             gate.instances[params] = self._instantiate(gate, params, name)
@@ -206,8 +216,8 @@ class GateApplier(Evaluator):
             # A root of a power is not the product of the two: the eigenphases wrap in between.
             if power.is_integer() or powers[-1] == 1:
                 power *= powers.pop()
-            if abs(power) > 2**53:
-                raise word.past_limit(2**53, "in a gate's power")
+            if abs(power) > MAX_POWER:
+                raise word.past_limit(MAX_POWER, "in a gate's power")
             powers.append(int(power) if power.is_integer() else power)
             if len(powers) > MAX_NESTING:
                 raise word.past_limit(MAX_NESTING, "levels of nesting in modifiers")
@@ -243,6 +253,8 @@ class GateApplier(Evaluator):
             )
         if sizes:
             count = sizes.pop()
+            if count * wanted > MAX_OPERATIONS:
+                raise name.past_limit(MAX_OPERATIONS, "operands in one broadcast")
             columns = [[*g.indices] * count if g.scalar else g.indices for g in groups]
             rows = list(zip(*columns, strict=True))
         else:

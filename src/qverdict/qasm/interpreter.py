@@ -9,6 +9,7 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
+from itertools import chain
 from typing import Any
 
 from qverdict.circuit import Expr, Op
@@ -19,6 +20,7 @@ from qverdict.qasm.lexer import Token
 from qverdict.qasm.memory import Cell, Variable, any_of, too_many_operations
 from qverdict.qasm.parser import Body
 from qverdict.qasm.scope import Array, Entity, Qubits, Scope, counted
+from qverdict.qasm.survey import may_leave
 from qverdict.qasm.values import BIT, DURATION, INT, WHOLE, Type, Value, convert, operate, truth
 from qverdict.qasm.variables import Variables, frozen
 from qverdict.qasm.version import Version
@@ -41,9 +43,11 @@ class Interpreter(Variables):
         super().__init__(version)
         self._flags: dict[str, Cell] = {"end": self.memory.cell()}
         self._call = _Call(0, None)
-        self._nesting = self._calls = self._open_turns = self._steps = 0
+        self._nesting = self._calls = self._open_turns = 0
         self._turns_ahead = 1
         """How often the enclosing `for` loops will come back to the current statement."""
+        self._open_ahead = 1
+        """The product of the lengths of those that may stop early."""
         self._handlers: dict[str, Callable[[Node], Any]] = {
             "apply": self._apply,
             "qubits": self.declare_qubits,
@@ -101,7 +105,7 @@ class Interpreter(Variables):
         memory.ops = []
         for parameter, entity, arg in zip(parameters, given, args, strict=True):
             scope.declare(parameter.token, self._argument(parameter, entity, arg.token))
-        result = memory.variable(self._global(self.type, returns)) if returns else None
+        result = self.local(self._global(self.type, returns), name) if returns else None
         call = self._call = _Call(memory.depth, result)
         self._flags = {"return": memory.cell()}
         self._block(body, name, scope)
@@ -129,7 +133,10 @@ class Interpreter(Variables):
         if of.kind == "array":
             if not isinstance(given, Array):
                 raise at.error(f"the argument {name} must be an array")
-            return frozen(given) if readonly else given
+            if not readonly:
+                return given
+            self.memory.handle(given.size // 4, at)
+            return frozen(given)
         if of.kind == "qubit":
             size = of.args[0]
             count = self._global(partial(self.integer, role="a size"), size) if size else 1
@@ -137,7 +144,7 @@ class Interpreter(Variables):
             if len(indices) != count or not count:
                 raise at.error(f"the argument {name} must be {counted(count, 'qubit')}")
             return Qubits(indices, not size)
-        variable = self.memory.variable(self._global(self.type, of))
+        variable = self.local(self._global(self.type, of), at)
         value = self.arithmetic.convert(self.value_of(given, at), variable.type, at)
         self.memory.write(variable, value.data, at)
         return variable
@@ -147,7 +154,7 @@ class Interpreter(Variables):
         if self._nesting > MAX_NESTING + 1:
             raise at.past_limit(MAX_NESTING, "levels of nesting in blocks and calls")
         outer, self.scope = self.scope, scope or Scope(self.scope)
-        self._steps += len(body)
+        self.steps += len(body)
         for node in body:
             if not self._unless_jumped(partial(self._handlers[node.kind], node), node.token):
                 break
@@ -213,10 +220,11 @@ class Interpreter(Variables):
                 raise operands[0].token.error("a delay cannot be negative")
             op = op._replace(params=() if amount is None else (amount,), label=unit)
             operands = operands[1:]
-        qubits = [qubit for operand in operands for qubit in self.qubits(operand).indices]
+        groups = [self.qubits(operand).indices for operand in operands]
         if self.in_gate:
             return
-        qubits = list(dict.fromkeys(qubits if operands else range(self.num_qubits)))
+        self.memory.handle(max(0, sum(map(len, groups)) - self.num_qubits) // 16, at)
+        qubits = list(dict.fromkeys(chain(*groups) if operands else range(self.num_qubits)))
         if kind == "barrier":
             self.memory.spend(len(qubits) // 8, at)
         for row in [tuple(qubits)] if kind == "barrier" else zip(qubits):
@@ -281,10 +289,10 @@ class Interpreter(Variables):
         at, (declared, name, over, body) = node.token, node.args
         of = self.type(declared) if declared else None
         items, count = self._items(over)
-        open_ended = _may_leave(body)
+        open_ended = may_leave(body)
         memory, flags, ahead = self.memory, self._flags, self._turns_ahead
         self._flags = {**flags, "break": memory.cell()}
-        start, steps = memory.spent, self._steps
+        start, steps, open_ahead = memory.spent, self.steps, self._open_ahead
         for done, item in enumerate(items):
             spent = memory.spent
             if not open_ended:
@@ -294,13 +302,15 @@ class Interpreter(Variables):
                 if each * left > MAX_OPERATIONS - spent or each * left * ahead > 4 * MAX_OPERATIONS:
                     raise too_many_operations(at)
                 self._turns_ahead = ahead * left
-            elif count * ahead > MAX_OPERATIONS:
-                self._count_open_turn(steps, at)
+            else:
+                self._open_ahead = open_ahead * min(count, 2**62)
+                if self._open_ahead * ahead > MAX_OPERATIONS:
+                    self._count_open_turn(steps, at)
             entity = Value(INT, item) if isinstance(item, int) else item
             if not self._unless_jumped(partial(self._for_turn, node, of, entity), at):
                 break
             memory.spend(memory.spent == spent, name)
-        self._flags, self._turns_ahead = flags, ahead
+        self._flags, self._turns_ahead, self._open_ahead = flags, ahead, open_ahead
 
     def _for_turn(self, node: Node, of: Type | None, item: Entity) -> None:
         _, name, _, body = node.args
@@ -321,7 +331,7 @@ class Interpreter(Variables):
 
     def _while(self, node: Node) -> None:
         at, (condition, body) = node.token, node.args
-        memory, flags, steps = self.memory, self._flags, self._steps
+        memory, flags, steps = self.memory, self._flags, self.steps
         self._flags = {**flags, "break": memory.cell()}
 
         def test() -> Any:
@@ -354,8 +364,9 @@ class Interpreter(Variables):
         self._flags = flags
 
     def _count_open_turn(self, first_step: int, at: Token) -> None:
-        self._open_turns += 1
-        if max(self._open_turns, self._steps - first_step) > MAX_OPEN_LOOP_STEPS:
+        # Each enclosing `while` looks a turn ahead, so deep ones are run many times over.
+        self._open_turns += 1 + self.memory.depth // 4
+        if max(self._open_turns, self.steps - first_step) > MAX_OPEN_LOOP_STEPS:
             raise at.past_limit(
                 MAX_OPEN_LOOP_STEPS,
                 "steps in an open-ended loop",
@@ -372,19 +383,3 @@ class Interpreter(Variables):
             elif call.result:
                 self.put(call.result, node.args[0], at)
         self.memory.write(Variable(BIT, [self._flags[node.kind]]), 1, at)
-
-
-def _may_leave(body: Body, jumps: tuple[str, ...] = ("break", "return", "end")) -> bool:
-    """Say whether a loop with this body can stop before its last turn."""
-    for kind, _, args in body:
-        if kind in ("for", "while"):
-            found = _may_leave(args[-1], ("return", "end"))
-        elif kind == "switch":
-            found = _may_leave(sum((arm for _, arm in args[1]), args[2]), jumps)
-        elif kind in ("if", "scope"):
-            found = any(_may_leave(arm, jumps) for arm in args[-2:])
-        else:
-            found = kind in jumps
-        if found:
-            return True
-    return False

@@ -6,12 +6,13 @@ A value stays with the reader for as long as it is known. It moves into scratch 
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 from qverdict.circuit import Expr, Op
 from qverdict.circuit.expr import bits_read
-from qverdict.limits import MAX_BITS, MAX_INTEGER_BITS, MAX_OPERATIONS
+from qverdict.limits import MAX_BITS, MAX_ELEMENTS_HANDLED, MAX_INTEGER_BITS, MAX_OPERATIONS
 from qverdict.qasm.lexer import Token
 from qverdict.qasm.values import (
     BIT,
@@ -26,6 +27,8 @@ from qverdict.qasm.values import (
 )
 
 State = tuple[Any, int | None]
+
+_SHORT = 64
 
 
 class Cell:
@@ -62,11 +65,15 @@ class Memory:
         self.ops: list[Op] = []
         self.spent = 0
         """Operations after unrolling; a step that yields none counts as one."""
+        self.work = 0
+        """What was spent statement by statement, which takes far longer than the fast path."""
+        self.alarm: tuple[float, Callable[[], None]] = math.inf, lambda: None
+        """An amount of work, and what to call, once, before doing more than that."""
         self.scratch = 0
         self.clock = 0
         """Ticks at each trial, so that cells made during one can be told from older ones."""
         self._trails: list[dict[Cell, State]] = []
-        self._repeating = 0
+        self._repeating = self._handled = 0
 
     @property
     def depth(self) -> int:
@@ -76,6 +83,16 @@ class Memory:
         self.spent += count
         if self.spent > MAX_OPERATIONS:
             raise too_many_operations(at)
+        self.work += count
+        if self.work > self.alarm[0]:
+            self.alarm = math.inf, self.alarm[1]
+            self.alarm[1]()
+
+    def handle(self, count: int, at: Token) -> None:
+        """Count elements that are about to be made or copied. Short runs of them are free."""
+        self._handled += max(0, count - _SHORT)
+        if self._handled > MAX_ELEMENTS_HANDLED:
+            raise at.past_limit(MAX_ELEMENTS_HANDLED, "elements declared, copied or passed in all")
 
     def emit(self, op: Op, at: Token) -> None:
         self.spend(1, at)

@@ -6,18 +6,24 @@ import gc
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 
 from qverdict.circuit import Circuit, Register
 from qverdict.errors import LimitError, QverdictError
-from qverdict.limits import MAX_INCLUDES, MAX_NESTING, MAX_OPERATIONS
+from qverdict.limits import MAX_INCLUDES, MAX_NESTING
 from qverdict.qasm.decoding import check_size, normalise, read_text
+from qverdict.qasm.includes import beside, check_bulk
 from qverdict.qasm.interpreter import Interpreter
-from qverdict.qasm.lexer import Document, Lexer, Token, without_comments
+from qverdict.qasm.lexer import Document, Lexer, Token
 from qverdict.qasm.library import LIBRARIES
 from qverdict.qasm.parser import Parser
 from qverdict.qasm.plain import PlainReader
+from qverdict.qasm.rehearsal import Rehearsal, UndecidedError
 from qverdict.qasm.scope import did_you_mean
-from qverdict.qasm.version import Version, read_version
+from qverdict.qasm.version import read_version
+
+_UNREHEARSED = 10_000
+"""The operations that loops and calls may yield before the whole program is counted."""
 
 
 def load(path: str | os.PathLike[str], *, version: int | None = None) -> Circuit:
@@ -46,12 +52,16 @@ def loads(
 def _read(document: Document, version: int | None, includes: bool) -> Circuit:
     if version not in (None, 2, 3):
         raise QverdictError(f"version must be 2 or 3, not {version!r}")
-    lexer = _open(document)
+    check_bulk(document, includes)
+    lexer = Lexer(document)
     if lexer.token.kind == "end":
         raise QverdictError(
             "the file holds no OpenQASM", file=document.file, remedy="Check that it was saved."
         )
-    reader = _Reader(read_version(lexer, version), includes)
+    reader = _Reader(Interpreter(read_version(lexer, version)), includes)
+    # A long file has many operations anyway, and counting them first would mean reading it twice.
+    patience = _UNREHEARSED + len(document.text) // 8
+    reader.program.memory.alarm = patience, partial(_rehearse, document, version, includes)
     with _collector_paused():
         reader.read(lexer)
     program = reader.program
@@ -79,18 +89,22 @@ def _collector_paused() -> Iterator[None]:
             gc.enable()
 
 
-def _open(document: Document) -> Lexer:
-    text = document.text
-    if text.count(";") > MAX_OPERATIONS and without_comments(text).count(";") > MAX_OPERATIONS:
-        raise LimitError(
-            f"the file is past the limit of {MAX_OPERATIONS:,} operations", file=document.file
-        )
-    return Lexer(document)
+def _rehearse(document: Document, version: int | None, includes: bool) -> None:
+    """Raise now what reading on would raise much later, if the program is past a limit."""
+    lexer = Lexer(document)
+    try:
+        _Reader(Rehearsal(read_version(lexer, version)), includes).read(lexer)
+    except LimitError as error:
+        # It starts from deep in the reader's own stack, so it can run out of that sooner.
+        if not isinstance(error.__context__, RecursionError):
+            raise
+    except (QverdictError, UndecidedError):
+        return
 
 
 class _Reader:
-    def __init__(self, version: Version, includes: bool) -> None:
-        self.program = Interpreter(version)
+    def __init__(self, program: Interpreter, includes: bool) -> None:
+        self.program = program
         self.texts: dict[str, str] = {}
         self._plain = PlainReader(self.program)
         self._includes = includes
@@ -129,7 +143,7 @@ class _Reader:
                 f"only {' and '.join(LIBRARIES)} can be included here",
                 suggestion or f"Paste the text of {name} in its place.",
             )
-        path = os.path.join(os.path.dirname(token.document.file), name.replace("\\", "/"))
+        path = beside(token.document.file, name)
         if not os.path.isfile(path):
             raise token.error(
                 f"there is no file {path} to include",
@@ -147,7 +161,7 @@ class _Reader:
         self._included += 1
         if self._included > MAX_INCLUDES:
             raise token.past_limit(MAX_INCLUDES, "includes")
-        lexer = _open(Document(path, read_text(path)))
+        lexer = Lexer(Document(path, read_text(path)))
         first, number = lexer.token, self.program.version.number
         if first.text == "OPENQASM" and read_version(lexer, number).number != number:
             raise first.error(

@@ -29,6 +29,12 @@ class Qubits(NamedTuple):
 class Array(NamedTuple):
     items: Sequence[Array | Variable]
 
+    @property
+    def size(self) -> int:
+        """The number of elements, where each bit of a bit register is one."""
+        first = self.items[0]
+        return len(self.items) * (first.size if isinstance(first, Array) else len(first.cells))
+
 
 Entity = Value | Variable | Qubits | Array
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from qverdict.circuit import Expr
@@ -26,7 +27,9 @@ class Type(NamedTuple):
     @property
     def size(self) -> int:
         """The number of bits that hold a value of this type."""
-        return self.width or (1 if self.kind in ("bit", "bool") else DEFAULT_WIDTH)
+        if self.width is not None:
+            return self.width
+        return 1 if self.kind in ("bit", "bool") else DEFAULT_WIDTH
 
 
 BIT, BOOL, INT, FLOAT, DURATION = map(Type, ("bit", "bool", "int", "float", "duration"))
@@ -56,7 +59,7 @@ def operate(op: str, *args: Any) -> Any:
     return OPERATORS[op](*args)
 
 
-def bit_field(data: Any, positions: list[int] | range) -> Any:
+def bit_field(data: Any, positions: Sequence[int]) -> Any:
     """Return the unsigned integer made of those bits of another, least significant first."""
     if type(data) is Expr and data.op == "bits" and max(positions) < len(data.args):
         return Expr("bits", tuple(data.args[k] for k in positions))

@@ -44,11 +44,16 @@ class Variables(GateApplier):
         elif of.token.text == "bit" and self.scope is self.globals:
             entity = self._bit_register(name, of.args[0])
         else:
-            entity = self.memory.variable(self.type(of))
+            entity = self.local(self.type(of), name)
             self.memory.spend(len(entity.cells), name)
         if initial:
             self.put(entity, initial, name)
         self.scope.declare(name, entity)
+
+    def local(self, of: Type, at: Token) -> Variable:
+        if of.kind == "bit":
+            self.memory.handle(of.size // 4, at)
+        return self.memory.variable(of)
 
     def declare_const(self, node: Node) -> None:
         name, (of, initial) = node.token, node.args
@@ -143,6 +148,7 @@ class Variables(GateApplier):
         positions = [chosen] if isinstance(chosen, int) else chosen
         part = self.arithmetic.convert(self.value(source), Type("bit", len(positions)), at).data
         data = self.memory.read(_writable(whole, at), at).data
+        self.steps += len(positions) // 4
         data = operate("&", data, ~sum(1 << k for k in set(positions)))
         for k, position in enumerate(positions):
             bit = operate("&", operate(">>", part, k), 1)
@@ -171,6 +177,8 @@ class Variables(GateApplier):
                 raise node.token.error("the rows of this array differ in length")
             return [value for part in parts for value in part]
         entity = self.entity(node)
+        if isinstance(entity, Array):
+            self.memory.handle(entity.size, node.token)
         items = _elements(entity) if isinstance(entity, Array) else [entity]
         return [self.value_of(item, node.token) for item in items]
 
@@ -195,6 +203,7 @@ class Variables(GateApplier):
         count = math.prod(shape) * (element.size if element.kind == "bit" else 1)
         if count > MAX_ARRAY_ELEMENTS:
             raise of.token.past_limit(MAX_ARRAY_ELEMENTS, "array elements")
+        self.memory.handle(count, of.token)
         self.memory.spend(count, of.token)
 
         def build(sizes: Sequence[int]) -> Array:

@@ -7,12 +7,10 @@ from collections.abc import Sequence
 from qverdict.circuit import Circuit, Expr, Op
 from qverdict.circuit.circuit import walk
 from qverdict.circuit.expr import bits_read
+from qverdict.circuit.powers import as_matrix
 from qverdict.errors import LimitError
-from qverdict.limits import MAX_OPERATIONS
+from qverdict.limits import MAX_OPERATIONS, MAX_ROOT_QUBITS
 from qverdict.simulate.matrices import action, matrix_power, product
-
-MAX_ROOT_QUBITS = 10
-"""The widest user's gate that may be raised to a fractional power."""
 
 _FIRST_LATCH = -(2**40)
 _STRUCTURE = frozenset({"call", "block", "if", "while", "barrier", "delay"})
@@ -86,15 +84,15 @@ def _gate(op: Op, out: list[Op]) -> None:
     count = len(op.controls)
     held, targets = op.qubits[:count], op.qubits[count:]
     turns = abs(op.power)
-    if turns != int(turns) or (turns > 64 and len(targets) <= MAX_ROOT_QUBITS):
+    if as_matrix(op.power, len(targets)):
         if len(targets) > MAX_ROOT_QUBITS:
-            raise _refusal(op, f"a fractional power of a gate on over {MAX_ROOT_QUBITS} qubits")
+            raise _refusal(op, f"{MAX_ROOT_QUBITS} qubits under a fractional power")
         rows = matrix_power(product(body, range(len(targets))), op.power)
         params = tuple(rows.ravel().tolist())
         out.append(Op("unitary", op.qubits, params, controls=op.controls, source=op.source))
         return
     if len(out) + turns * len(body) > MAX_OPERATIONS:
-        raise _refusal(op, f"more than {MAX_OPERATIONS:,} operations after unrolling")
+        raise _refusal(op, f"{MAX_OPERATIONS:,} operations after unrolling")
     sign = -1 if op.power < 0 else 1
     placed = [
         inner._replace(
@@ -104,12 +102,12 @@ def _gate(op: Op, out: list[Op]) -> None:
         )
         for inner in body[::sign]
     ]
-    out.extend(placed * int(turns))
+    out.extend(placed * int(turns) if placed else ())
 
 
 def _refusal(op: Op, what: str) -> LimitError:
     return LimitError(
-        f"{op.label or op.name} is past a limit: {what}",
+        f"{op.label or op.name} is past the limit of {what}",
         file=op.source and op.source.file,
         line=op.source and op.source.line,
     )

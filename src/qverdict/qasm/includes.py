@@ -1,0 +1,55 @@
+"""Finding included files, and sizing up a program with them before any of it is run."""
+
+from __future__ import annotations
+
+import os
+import re
+from contextlib import suppress
+
+from qverdict.errors import LimitError, QverdictError
+from qverdict.limits import MAX_FILE_BYTES, MAX_INCLUDES, MAX_NESTING, MAX_OPERATIONS
+from qverdict.qasm.decoding import read_text
+from qverdict.qasm.lexer import Document, without_comments
+from qverdict.qasm.library import LIBRARIES
+
+_INCLUDE = re.compile(r"""include\s*+["'“„‘]([^"'“”’\n]{1,4096}+)["'“”’]""")
+
+
+def beside(file: str, name: str) -> str:
+    return os.path.join(os.path.dirname(file), name.replace("\\", "/"))
+
+
+def check_bulk(document: Document, includes: bool) -> None:
+    """Refuse text that is too long or has too many statements, once its includes are pasted in."""
+    sizes: dict[str, tuple[int, int]] = {}
+
+    def measure(file: str, text: str, depth: int) -> tuple[int, int]:
+        names = _INCLUDE.findall(text) if includes and depth <= MAX_NESTING else []
+        length, statements = len(text), text.count(";")
+        if statements > MAX_OPERATIONS or any(name not in LIBRARIES for name in names):
+            code = without_comments(text)
+            statements, names = code.count(";"), names and _INCLUDE.findall(code)
+        for name in [name for name in names if name not in LIBRARIES][:MAX_INCLUDES]:
+            path = beside(file, name)
+            key = os.path.realpath(path)
+            if key not in sizes and len(sizes) < MAX_INCLUDES and os.path.isfile(path):
+                sizes[key] = 0, 0
+                # The reader reports a cycle or an unreadable file, in its place.
+                with suppress(QverdictError):
+                    sizes[key] = measure(path, read_text(path), depth + 1)
+            more, more_statements = sizes.get(key, (0, 0))
+            length, statements = length + more, statements + more_statements
+            if length > MAX_FILE_BYTES:
+                break
+        return length, statements
+
+    length, statements = measure(*document, 0)
+    if statements > MAX_OPERATIONS:
+        raise LimitError(
+            f"the file is past the limit of {MAX_OPERATIONS:,} operations", file=document.file
+        )
+    if length > MAX_FILE_BYTES:
+        raise LimitError(
+            f"with its includes, the file is past the limit of {MAX_FILE_BYTES:,} bytes",
+            file=document.file,
+        )
