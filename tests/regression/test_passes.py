@@ -48,6 +48,27 @@ def test_every_stage_of_the_untouched_pipeline_is_cleared(level, measured):
     assert (report.verdict, report.pass_name, report.warnings) == ("REFACTOR_OK", None, ())
 
 
+def test_elided_swaps_that_form_a_cycle_are_followed():
+    qc = QuantumCircuit(3)
+    for qubit in range(3):
+        qc.ry(0.4 + qubit, qubit)
+    qc.swap(0, 1)
+    qc.swap(1, 2)
+    manager = level_two()
+    assert qv.blame_pass(qc, manager).warnings == ()
+    manager.post_init = PassManager([AddsX()])
+    assert qv.blame_pass(qc, manager).pass_name == "AddsX"
+
+
+def test_a_pass_that_raises_is_named_as_the_one_that_did():
+    class Crashes(AnalysisPass):
+        def run(self, dag):
+            raise ValueError("no")
+
+    with pytest.raises(qv.QverdictError, match="failed in Crashes, with ValueError"):
+        qv.blame_pass(workload(), PassManager([AddsX(), Crashes()]))
+
+
 def test_a_pass_that_only_spoils_the_layout_is_named():
     manager = level_two()
     manager.post_optimization = PassManager([ForgetsRouting()])

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 from dataclasses import replace
 from typing import Any, NamedTuple
 
@@ -49,6 +50,8 @@ def run_passes(circuit: Any, pass_manager: Any, budget: Budget) -> Transpiled:
         raise
     except Exception as error:
         when = f"after {watcher.last_name}" if watcher.passes else "in its first pass"
+        if watcher.raised and watcher.raised in (error, error.__cause__):
+            when = f"in {watcher.last_name}"
         cause = f"{type(error).__name__}: {error}"
         raise QverdictError(f"the pass manager failed {when}, with {cause}") from error
     return Transpiled(watcher.stages, from_qiskit(result))
@@ -59,6 +62,7 @@ class _Watcher:
         self.stages: list[Stage] = []
         self.passes = 0
         self.last_name = ""
+        self.raised: BaseException | None = None
         self._qubits = list(circuit.qubits)
         self._budget = budget
         self._last: tuple[Circuit, ...] = (from_qiskit(circuit),)
@@ -69,6 +73,7 @@ class _Watcher:
         self._budget.check_time()
         index, self.last_name = self.passes, type(pass_).__name__
         self.passes += 1
+        self.raised = sys.exception()  # Qiskit calls back for a pass that failed too
         try:
             readings = self._read(pass_, dag, property_set)
         except (QverdictError, LookupError):
@@ -96,7 +101,11 @@ class _Watcher:
         """Follow each qubit through the swaps that were elided, its placing, and routing."""
         elided, routed = properties["virtual_permutation_layout"], properties["final_layout"]
         initial = [properties["layout"][q] if placed else k for k, q in enumerate(self._qubits)]
-        final = initial if elided is None else [initial[elided[q]] for q in self._qubits]
+        final = initial
+        if elided is not None:
+            # This layout runs the other way from routing's: from a qubit's number to its last wire.
+            starts = dict(zip(self._qubits, initial, strict=True))
+            final = [starts[elided[k]] for k in range(len(initial))]
         if routed is not None:
             final = [routed[dag.qubits[place]] for place in final]
         if max(initial + final, default=-1) >= dag.num_qubits():
