@@ -66,13 +66,15 @@ def slowdown(golden, edited):
 
 
 def main():
-    tally = Counter()
-    with tempfile.TemporaryDirectory() as folder:
-        for mutant, lines in trials(Path(folder), seed=0):
-            result = "right" if lines == {mutant.line} else "wrong" if lines else "index"
-            tally.update([(mutant.kind, result), ("all", result)])
-    for kind in sorted({kind for kind, _ in tally}):
-        print(f"{kind:10}", *(f"{r} {tally[kind, r]:3}" for r in ("right", "index", "wrong")))
+    for cached in (True, False):
+        tally = Counter()
+        with tempfile.TemporaryDirectory() as folder:
+            for mutant, lines in trials(Path(folder), seed=0, cached=cached):
+                result = "right" if lines == {mutant.line} else "wrong" if lines else "index"
+                tally.update([(mutant.kind, result), ("all", result)])
+        print("with the cache" if cached else "from the gates alone")
+        for kind in sorted({kind for kind, _ in tally}):
+            print(f"{kind:10}", *(f"{r} {tally[kind, r]:3}" for r in ("right", "index", "wrong")))
     for name, golden, edited in (
         ("six small circuits, unchanged", SUITE, SUITE),
         ("six small circuits, edited", SUITE, SUITE.replace("qc.t(b)", "qc.s(b)")),

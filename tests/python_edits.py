@@ -2,6 +2,7 @@
 
 import random
 import re
+import shutil
 from pathlib import Path
 from typing import NamedTuple
 
@@ -179,8 +180,10 @@ def goldens(text, folder: Path):
     return {path.stem: qv.Snapshot.load(path) for path in folder.glob("*.json")}
 
 
-def blamed(snapshots, text, folder: Path):
+def blamed(snapshots, text, folder: Path, cached=True):
     """Return the lines that are blamed, or None if the suite has no bug."""
+    if not cached:
+        shutil.rmtree(folder / ".qverdict_cache", ignore_errors=True)
     reports = [
         qv.check(name, circuit, snapshots[name], equivalence="unitary", noise=False)
         for name, circuit in build(text, folder / "suite.py").items()
@@ -189,13 +192,13 @@ def blamed(snapshots, text, folder: Path):
     return {edit.line for bug in bugs for edit in bug.blame} - {None} if bugs else None
 
 
-def trials(folder: Path, seed):
+def trials(folder: Path, seed, cached=True):
     """Yield each edit that makes a bug, in a seeded order, with the lines that are blamed."""
     snapshots, every = goldens(SUITE, folder), list(mutants())
     random.Random(seed).shuffle(every)
     for mutant in every:
         try:
-            lines = blamed(snapshots, mutant.text, folder)
+            lines = blamed(snapshots, mutant.text, folder, cached)
         except qv.QverdictError:
             continue
         if lines is not None:

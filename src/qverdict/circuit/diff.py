@@ -99,6 +99,8 @@ class Diff:
         in_place = sum(change.in_place for change in every)
         if removed <= self._shared or len(every) - in_place <= in_place / 2:
             return False
+        if self._suspects and self._suspects.one_edit:
+            return False
         chosen = [self.hunks[index] for index in indices]
         statements = {change.statement for hunk in chosen for change in hunk}
         return len(chosen) > 4 or len(statements) > max(2, len(every) // 8)

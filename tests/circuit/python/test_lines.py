@@ -1,4 +1,5 @@
 import json
+import shutil
 import subprocess
 import sys
 import textwrap
@@ -12,6 +13,7 @@ from qiskit.circuit.controlflow.builder import ControlFlowBuilderBlock
 from qiskit.circuit.quantumcircuitdata import QuantumCircuitData
 
 import qverdict as qv
+from qverdict.regression.tracing import collecting_lines
 
 HEAD = """\
 import copy
@@ -30,17 +32,17 @@ def suite(body):
     )
 
 
-def outcome(body, folder):
+def outcome(body, folder, cached=False):
     """`«old|new»` marks the edit. Return its line, and those that are blamed."""
     before, _, rest = suite(body).partition("«")
     old, new, after = rest.replace("»", "|", 1).split("|", 2)
-    lines = blamed(goldens(before + old + after, folder), before + new + after, folder)
+    lines = blamed(goldens(before + old + after, folder), before + new + after, folder, cached)
     assert lines is not None, "the edit is no bug"
     return before.count("\n") + 1, lines
 
 
 def test_seeded_edits_are_blamed_on_their_line_and_never_on_another(tmp_path):
-    found = list(islice(trials(tmp_path, seed=0), 100))
+    found = list(islice(trials(tmp_path, seed=0, cached=False), 100))
     assert [mutant.line for mutant, lines in found if lines - {mutant.line}] == []
     assert sum(lines == {mutant.line} for mutant, lines in found) >= 90
 
@@ -91,6 +93,8 @@ NEVER_WRONG = {
     "list": "a = [0.1, «0.2|0.3»]\nfor i in range(2):\n    qc.rx(a[i], i)",
     "list entry": "a = [0.1, 0.2]\na[1] = «0.5|0.6»\nqc.rx(a[0], 0)\nqc.rx(a[1], 1)",
     "pairs": "e = [(0, 1), (1, «2|0»)]\nfor a, b in e:\n    qc.cx(a, b)",
+    "part on pairs": "s = QuantumCircuit(2)\ns.h(0)\ns.cx(0, 1)\ne = [(0, 1), (2, 1), (1, «2|0»)]\n"
+    "for a, b in e:\n    qc.compose(s, [a, b], inplace=True)",
     "function": "def f():\n    return «0.2|0.3»\nqc.rx(f(), 0)",
     "attribute": "class K:\n    a = «0.2|0.3»\nqc.rx(K.a, 0)",
     "shorter loop": "for i in range(«3|2»):\n    qc.h(i)\nqc.cx(0, 1)",
@@ -142,10 +146,72 @@ def test_no_other_line_is_named(case, tmp_path):
     assert lines <= {edited}
 
 
+UNTRACED = {"data replaced", "data inserted", "data popped", "data assigned", "private data"}
+UNTRACED |= {"transpiled", "decomposed", "reversed", "unmeasured"}
+REMEMBERED = {
+    "deleted call": "def f():\n    qc.h(0)\n\n«f()\n|»qc.cx(0, 1)",
+    "deleted last line": "qc.h(0)\n\n«qc.t(0)\n|»\nname = 'c'",
+    "line of a list": "e = [\n    0,\n«    1,\n|»    2,\n]\nqc.h(e)",
+    "free parameter": "qc.rx(Parameter('t'), 0)\nfor i in range(«2|1»):\n    qc.h(i)",
+    "most of it": "for _ in range(«9|1»):\n    qc.h(0)\n    qc.cx(0, 1)\n    qc.t(1)",
+    **NAMED,
+    **{case: body for case, body in NEVER_WRONG.items() if case not in UNTRACED},
+}
+
+
+@pytest.mark.parametrize("case", REMEMBERED)
+def test_the_cache_settles_which_line_was_edited(case, tmp_path):
+    edited, lines = outcome(REMEMBERED[case], tmp_path, cached=True)
+    assert lines == {edited}
+
+
+def test_comments_and_moves_are_not_taken_for_the_edit(tmp_path):
+    old = suite("a = 0.2\nqc.rx(a, 0)") + "def unused():\n    return 1\n"
+    new = "def unused():\n    return 2\n" + suite("# tuned\na = 0.3\nqc.rx(a,0)  # turn")
+    assert blamed(goldens(old, tmp_path), new, tmp_path) == {11}
+
+
+def test_a_harmless_edit_is_not_blamed_for_another_or_for_a_data_file(tmp_path):
+    data = tmp_path / "angle.txt"
+    data.write_text("0.2")
+    text = suite(f"n = 1\nqc.rx(float(open({str(data)!r}).readline()), 0)\nqc.h(1)")
+    text = text.replace("open(", "Path(").replace("readline", "read_text")
+    text += "from pathlib import Path\n"
+    snapshots, text = goldens(text, tmp_path), text.replace("n = 1", "n = 2")
+    assert blamed(snapshots, text.replace("qc.h(1)", "qc.x(1)"), tmp_path) == {10}
+    data.write_text("0.3")
+    assert 8 not in blamed(snapshots, text, tmp_path)
+
+
+def test_a_constant_in_an_imported_module_is_named(tmp_path):
+    (tmp_path / "knobs.py").write_text("OTHER = 1\nTURNS = 2\n")
+    text = suite("import knobs\nfor i in range(knobs.TURNS):\n    qc.h(i)")
+    golden = goldens(text, tmp_path)["c"]
+    sys.modules.pop("knobs", None)
+    (tmp_path / "knobs.py").write_text("OTHER = 5\nTURNS = 1\n")
+    (edit,) = qv.check("c", build(text, tmp_path / "suite.py")["c"], golden).blame
+    assert (edit.file, edit.line) == (str(tmp_path / "knobs.py"), 2)
+
+
+@pytest.mark.parametrize("junk", [b"", b"\xff", b"[1]", b'["x", [2]]', b"{}"])
+def test_a_damaged_cache_is_done_without(junk, tmp_path):
+    snapshots = goldens(suite("qc.h(0)"), tmp_path)
+    for entry in (tmp_path / ".qverdict_cache" / "v1").iterdir():
+        entry.write_bytes(junk)
+    assert blamed(snapshots, suite("qc.x(0)"), tmp_path) == {8}
+
+
+def test_a_file_that_changes_during_a_test_is_read_again(tmp_path):
+    with collecting_lines():
+        edited, lines = outcome(NEVER_WRONG["lone constant"], tmp_path, cached=True)
+    assert lines == {edited}
+
+
 def test_a_doubt_gives_the_index_and_the_lines_to_look_at(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     text = suite("a = 0.2\nqc.rx(a, 0)")
     golden = goldens(text, tmp_path)["c"]
+    shutil.rmtree(tmp_path / ".qverdict_cache")
     edited = build(text.replace("0.2", "0.3"), tmp_path / "suite.py")["c"]
     (edit,) = qv.check("c", edited, golden).blame
     assert (edit.line, edit.instruction) == (None, 1)

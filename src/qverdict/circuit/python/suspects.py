@@ -1,8 +1,9 @@
-"""Which line of Python was edited, when only the circuit that it used to build is known.
+"""Which line of Python was edited, given the circuit that it used to build.
 
 The line that added a changed gate need not be the edited one: that may be a constant, a loop or a
 caller. So every line that could explain a change is a suspect, until gates that it also feeds, and
-that stayed the same, clear it.
+that stayed the same, clear it. If the code that built the golden is remembered, every line that is
+as it was is cleared too.
 """
 
 from __future__ import annotations
@@ -17,6 +18,7 @@ from qverdict.circuit.change import Change
 from qverdict.circuit.circuit import Circuit, walk
 from qverdict.circuit.edit import Edit
 from qverdict.circuit.op import Op, meaning
+from qverdict.circuit.python.edited import edited_lines
 from qverdict.circuit.python.gaps import deleted_line
 from qverdict.circuit.python.siblings import choosers
 from qverdict.circuit.python.syntax import (
@@ -69,21 +71,30 @@ class Suspects:
         self._each = {change: self._explain(change) if few else {_UNKNOWN} for change in additions}
         self._common = set.intersection(*self._each.values()) if additions else set()
         self._deleted = None if additions else deleted_line(changes)
+        self._edited = edited_lines(golden, edited)
 
     def placed(self, edit: Edit, hunk: Sequence[Change]) -> Edit:
         """Return the edit at its line if there is one suspect, or else with all in its note."""
         lead = next((change for change in hunk if change.new_at), hunk[0])
         suspects = self._of(lead).union(choosers(lead))
         site = _site(lead.added[0]) if lead.new_at else None
+        if self._edited:
+            suspects = _among_edited(suspects, self._edited)
         known = sorted(line for line in suspects if line[1])
         remark = f"added at {_listed([_line(site)])}" if site else ""
-        if len(known) == len(suspects) == 1 and (site or self._deleted):
+        if len(known) == len(suspects) == 1 and (site or self._deleted or self._edited):
             ((file, line),) = known
             edit = replace(edit, file=file, line=line)
             remark = "" if site and _line(site) == (file, line) else remark
         elif others := [line for line in known if site and line != _line(site)]:
             remark += f", and depends on {_listed(others)}"
+        elif self._edited and not site:
+            remark = f"look at {_listed(known)}"
         return replace(edit, note="; ".join(filter(None, (edit.note, remark))))
+
+    @property
+    def one_edit(self) -> bool:
+        return len(self._edited) == 1
 
     def _of(self, change: Change) -> set[Line]:
         """Return the lines of which one was edited. Line 0 stands for any other."""
@@ -198,6 +209,14 @@ class Suspects:
             site = _site(change.within[-1])
             found |= {_line(site) if site else _UNKNOWN} if len(near) > 1 else set()
         return found
+
+
+def _among_edited(suspects: set[Line], edited: set[Line]) -> set[Line]:
+    """Return the edited lines that may be the cause: all, unless the gates rule some out."""
+    if not suspects or not all(line for _, line in suspects):
+        return edited
+    # If they rule out all, the cause may be no line: a data file, say.
+    return suspects & edited or suspects | edited
 
 
 def _regions(trail: Trail) -> Iterator[tuple[_Region, Stack]]:

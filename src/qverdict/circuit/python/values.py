@@ -9,7 +9,15 @@ from typing import Any
 
 from qverdict.circuit.op import Op
 from qverdict.circuit.python.origins import Origin, origins
-from qverdict.circuit.python.syntax import CHOICES, Line, arguments, call_at, called, syntax_of
+from qverdict.circuit.python.syntax import (
+    CHOICES,
+    LOOPS,
+    Line,
+    arguments,
+    call_at,
+    called,
+    syntax_of,
+)
 from qverdict.circuit.python.trail import Stack, Step, Trail, trail_of
 
 
@@ -64,7 +72,8 @@ class Values:
             given = arguments(call) if call else []
             if step.kind == "compose" and not is_angle:
                 given = call.args[1:] + _keywords(call, "qubits", "clbits") if call else []
-                if not given or any((step, value) in self._steady for value in both):
+                placed = any((step, value) in self._steady for value in both)
+                if not given or (placed and not _varies(step, given)):
                     continue
             else:
                 cleared = exact and _symbols(written[0], trail, step) <= self._steady
@@ -120,6 +129,17 @@ def _symbols(node: ast.AST, trail: Trail, binding: Step) -> set[Hashable]:
     syntax = syntax_of(site.file)
     text = ast.dump(node) if fixed and not any(syntax.controls(node)) else node
     return {(binding, syntax.scope(node), tuple(callers), text)}
+
+
+def _varies(step: Step, wires: Sequence[ast.expr]) -> bool:
+    """Say whether a loop may give these other values each turn, so that none vouches for all."""
+    if not any(isinstance(node, ast.Name) for wire in wires for node in ast.walk(wire)):
+        return False
+    calls = ((syntax_of(site.file), call_at(site)) for site in step.stack)
+    return any(
+        call is None or any(isinstance(node, LOOPS) for node in syntax.controls(call))
+        for syntax, call in calls
+    )
 
 
 def _is_conditional(stack: Stack) -> bool:

@@ -15,13 +15,14 @@ from qiskit.exceptions import QiskitError
 
 from qverdict import limits
 from qverdict.circuit import GATES, Circuit, Expr, Layout, Op, Source
+from qverdict.circuit.python.memory import remember
 from qverdict.circuit.python.trail import Traced
 from qverdict.errors import LimitError, QverdictError
 from qverdict.interop.qiskit import classical, control_flow, library
 from qverdict.interop.qiskit.angles import read_angle
 from qverdict.interop.qiskit.control_flow import Body, Jumps
 from qverdict.interop.qiskit.names import SCRATCH, read_gate_name, read_registers, stable_name
-from qverdict.interop.qiskit.tracing.marks import Mark, Marks, checked
+from qverdict.interop.qiskit.tracing.marks import Mark, Marks, checked, kept
 
 _NAMES = {**{name: name for name in GATES}, "global_phase": "gphase"}
 _IN_A_GATE = {*GATES, "unitary", "call", "barrier", "delay"}
@@ -45,6 +46,8 @@ def from_qiskit(circuit: Any) -> Circuit:
     reader = _Reader(len(scratch))
     with _collector_paused():
         ops = reader.body(circuit, range(circuit.num_qubits), [numbers[b] for b in circuit.clbits])
+        if kept(circuit):
+            remember(ops)
     return Circuit(
         read_registers(circuit.qregs, circuit.qubits, "q"),
         read_registers([r for r in circuit.cregs if r.name != SCRATCH], results, "c"),

@@ -36,7 +36,7 @@ class Callers:
         self._folder = folder
         self._files: dict[str, File | _Kind] = {}
         self._stacks: dict[tuple[int, ...], Stack] = {}
-        self._positions: dict[int, tuple[CodeType, list[Any]]] = {}
+        self._positions: dict[int, tuple[CodeType, File, list[Any]]] = {}
         """Holding each code object keeps its `id` from being reused."""
 
     def now(self) -> tuple[str | None, Stack]:
@@ -68,10 +68,13 @@ class Callers:
     def _site(self, frame: FrameType) -> Site:
         code = frame.f_code
         if id(code) not in self._positions:
-            self._positions[id(code)] = code, list(code.co_positions())
-        file = self._files[code.co_filename]
-        assert isinstance(file, File)
-        _, last, _, column = self._positions[id(code)][1][frame.f_lasti // 2]
+            # New code may come from a file that was rewritten since it was last read.
+            now = self._classify(self._folder / code.co_filename)
+            file = now if isinstance(now, File) else self._files[code.co_filename]
+            assert isinstance(file, File)
+            self._positions[id(code)] = code, file, list(code.co_positions())
+        _, file, positions = self._positions[id(code)]
+        _, last, _, column = positions[frame.f_lasti // 2]
         return Site(file, frame.f_lineno, (last, column))
 
     def _read(self, name: str) -> File | _Kind:
