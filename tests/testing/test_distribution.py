@@ -1,3 +1,5 @@
+import linecache
+
 import numpy as np
 import pytest
 from qiskit import QuantumCircuit
@@ -85,3 +87,24 @@ def test_the_unused_bits_beside_measure_all_are_pointed_out():
     circuit = QuantumCircuit(2, 2)
     circuit.measure_all()
     assert "bits=[2, 3]" in check_distribution(circuit, {"00": 1}).message
+
+
+def test_a_biased_bit_shows_among_many_outcomes():
+    chances = np.array([1.25 if k & 4 else 0.75 for k in range(256)]) / 256
+    keys = [f"{k:08b}" for k in range(256)]
+    counts = dict(zip(keys, np.random.default_rng(0).multinomial(1000, chances), strict=True))
+    assert "bit 2" in check_distribution(counts, dict.fromkeys(keys, 1 / 256)).counterexample
+
+
+def test_one_impossible_outcome_fails_among_a_million_shots():
+    finding = check_distribution({"00": 500_000, "11": 500_000, "01": 1}, FAIR)
+    assert finding.counterexample.startswith("01 came 1 times")
+
+
+def test_a_qiskit_circuit_is_blamed_on_its_python_line():
+    circuit = QuantumCircuit(2)
+    circuit.h(0)
+    circuit.cx(0, 1)
+    circuit.x(1)
+    found = check_distribution(circuit, FAIR)
+    assert linecache.getline(__file__, found.line).strip() == "circuit.x(1)"

@@ -1,3 +1,5 @@
+import linecache
+
 import pytest
 from qiskit import QuantumCircuit
 
@@ -83,13 +85,15 @@ def test_a_limit_that_cannot_be_counted_does_not_pass(text, limits):
     assert check_within(program(text), **limits).passed is None
 
 
-def test_a_qiskit_circuit_is_blamed_by_instruction():
+def test_a_qiskit_circuit_is_blamed_by_instruction_and_python_line():
     oracle, circuit = QuantumCircuit(1, name="oracle"), QuantumCircuit(2)
     oracle.t(0)
     circuit.append(oracle.to_gate(), [0])
     circuit.h(0)
     circuit.append(oracle.to_gate().inverse().control(1), [0, 1])
-    assert "instruction 2" in str(check_within(circuit, calls={"oracle": 1}))
+    found = check_within(circuit, calls={"oracle": 1})
+    assert found.source.instruction == 2
+    assert ".inverse()" in linecache.getline(__file__, found.line)
 
 
 @pytest.mark.parametrize("limits", [{}, {"depth": -1}, {"gates": "h"}, {"calls": ["oracle"]}])

@@ -13,6 +13,7 @@ from qverdict.circuit import Circuit, Op
 from qverdict.circuit.circuit import element_name, walk
 from qverdict.circuit.describe import statement
 from qverdict.circuit.lifetimes import allocated, lifetimes
+from qverdict.circuit.python.trail import added_at
 from qverdict.errors import QverdictError
 from qverdict.regression.loading import CircuitLike, load
 from qverdict.simulate.finals import split_final_measurements
@@ -111,7 +112,7 @@ class Program:
         if op.source.line is None:
             op = next((top for top in self.circuit.ops if top.source == op.source), op)
         return replace(
-            finding, source=op.source, statement=statement(op, self.circuit), remark=remark
+            finding, source=added_at(op), statement=statement(op, self.circuit), remark=remark
         )
 
     def too_narrow(self, needed: int) -> Finding:

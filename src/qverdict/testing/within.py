@@ -15,6 +15,7 @@ from qverdict.circuit.circuit import walk
 from qverdict.circuit.describe import statement
 from qverdict.circuit.joint import as_joint
 from qverdict.circuit.lifetimes import lifetimes
+from qverdict.circuit.python.trail import added_at
 from qverdict.circuit.resources import Resources, called_name, resources_of
 from qverdict.errors import QverdictError
 from qverdict.regression.loading import CircuitLike, load
@@ -195,7 +196,7 @@ def _broken(circuit: Circuit, ops: Sequence[Op], limit: _Limit, count: int, who:
         passed=False,
         mistake=Mistake.BROKEN_LIMIT,
         message=f"too many {limit.noun}: {who} has {count:,}, and the limit is {limit.most:,}",
-        source=op.source if op else None,
+        source=added_at(op) if op else None,
         statement=text,
         remark="this is the first to go past the limit" if op else None,
         method=_METHOD,

@@ -12,7 +12,6 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-_MOST_OUTCOMES = 4096
 _MOST_FOR_ALL_PAIRS = 64
 _BANDS = (0.1, 0.25, 0.5, 0.75, 0.9, 0.99)
 
@@ -28,14 +27,30 @@ def reverse(outcome: int, width: int) -> int:
     return int(f"{outcome:0{width}b}"[::-1], 2)
 
 
+def by_likelihood(guide: Mapping[int, float]) -> list[int]:
+    return sorted(guide, key=lambda outcome: (-guide[outcome], outcome))
+
+
+def outcomes(listed: Sequence[int], seen: Mapping[int, int], width: int) -> Family:
+    """Each listed outcome, and then all the others as one. `seen` only helps to word that."""
+    members = frozenset(listed)
+    others = sorted((k for k in seen if seen[k] and k not in members), key=lambda k: -seen[k])
+
+    def name(k: int) -> str:
+        if k < len(listed) or len(others) == 1:
+            return f"the outcome {[*listed, *others][k]:0{width}b}"
+        return "an unlikely outcome" + "".join(f" such as {o:0{width}b}" for o in others[:1])
+
+    def weigh(table: Mapping[int, float]) -> Any:
+        rest = sum(n for k, n in table.items() if k not in members)
+        return np.array([*(table.get(outcome, 0) for outcome in listed), rest], dtype=float)
+
+    return Family(name, weigh)
+
+
 def families(guide: Mapping[int, float], ideal: Sequence[int], width: int) -> Iterator[Family]:
     """`guide` says roughly how likely each outcome is. `ideal` are some that need no noise."""
-    likeliest = sorted(guide, key=lambda outcome: (-guide[outcome], outcome))
-    listed = likeliest[:_MOST_OUTCOMES]
-    yield Family(
-        lambda k: f"the outcome {listed[k]:0{width}b}",
-        lambda table: np.array([table.get(outcome, 0) for outcome in listed], dtype=float),
-    )
+    likeliest = by_likelihood(guide)
     yield _bands(guide, likeliest, width)
     yield Family(lambda k: f"a 1 in bit {k}", lambda table: _weights(table) @ _bits(table, width))
     if width > 1:

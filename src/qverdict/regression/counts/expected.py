@@ -16,6 +16,7 @@ from qverdict.noise.shots import draw
 from qverdict.regression.counts.fit import Expected
 
 _NOISELESS = LocalNoise(p1=0, p2=0)
+_ROUNDING = 1e-9
 _FEWEST_SHOTS, _MOST_SHOTS = 4096, 50_000
 
 
@@ -37,7 +38,8 @@ def expected_of(
     shots = min(max(2 * shots, _FEWEST_SHOTS), _MOST_SHOTS)
     if isinstance(backend, LocalNoise):
         with suppress(OutOfBudgetError):
-            return Expected(outcome_chances(circuit, backend, budget), width, ideal)
+            chances = outcome_chances(circuit, backend, budget)
+            return Expected(chances, width, ideal, rounding=_ROUNDING)
         drawn = draw(circuit, backend, 2 * shots, seed + 1, budget)
         return Expected(Counter(drawn[:shots]), width, ideal, Counter(drawn[shots:]))
     try:

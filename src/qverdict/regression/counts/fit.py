@@ -8,9 +8,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from qverdict.regression.counts.events import families, reverse
+from qverdict.regression.counts.events import by_likelihood, families, outcomes, reverse
 
-_ROUNDING = 1e-9
+_MOST_SIMULATED_OUTCOMES = 4096
 _MOST_EXCESS = 0.2
 
 
@@ -22,6 +22,8 @@ class Expected(NamedTuple):
     ideal: Sequence[int]
     """Some outcomes of the circuit without noise."""
     guide: Mapping[int, float] | None = None
+    rounding: float = 0.0
+    """How far exact probabilities may be off, in total variation distance."""
 
     @property
     def simulated_shots(self) -> int | None:
@@ -41,24 +43,45 @@ class Fit(NamedTuple):
     """A tested probability that is off by this much is caught 19 times in 20."""
 
 
-def fit(seen: Mapping[int, int], expected: Expected, error_rate: float, tolerance: float) -> Fit:
-    """Refute a source within `tolerance`, in total variation, at most `error_rate` of the time."""
+def fit(
+    seen: Mapping[int, int],
+    expected: Expected,
+    error_rate: float,
+    tolerance: float,
+    *,
+    favour_outcomes: bool = False,
+) -> Fit:
+    """Refute a source within `tolerance`, in total variation, at most `error_rate` of the time.
+
+    Each kind of test gets an equal share of that rate, unless single outcomes are favoured: then
+    they get half.
+    """
     shots, simulated = sum(seen.values()), expected.simulated_shots
-    kinds = list(families(expected.guide or expected.table, expected.ideal, expected.width))
+    tolerance += expected.rounding
+    guide = expected.guide or expected.table
+    listed = by_likelihood(guide)[: _MOST_SIMULATED_OUTCOMES if simulated else None]
+    singles = outcomes(listed, seen, expected.width)
+    others = list(families(guide, expected.ideal, expected.width))
+    rest = len(others) + (simulated is None)  # exact probabilities allow a test of the distance
+    first = error_rate / (2 if favour_outcomes else rest + 1)
+    share = (error_rate - first) / rest
     found, finest = [], 1.0
-    for kind in kinds:
+    for kind, rate in ((singles, first), *((kind, share) for kind in others)):
         observed, weights = kind.weigh(seen).round(), kind.weigh(expected.table)
-        level = error_rate / (2 * len(kinds) * len(weights))
+        level = rate / (2 * len(weights))
         finest = min(finest, level)
         if simulated is None:
             chances = np.clip(weights, 0, 1)
-            tails = _tails(observed, shots, chances, chances, tolerance + _ROUNDING)
+            tails = _tails(observed, shots, chances, chances, tolerance)
         else:
             chances = weights / simulated
             # The simulation's own luck takes half of the level.
             low, high = _interval(weights.round(), simulated, level / 2)
             tails = 2 * _tails(observed, shots, low, high, tolerance)
-        if (refuting := tails <= level).any():
+        refuting = tails <= level
+        if kind is singles and simulated is None and not refuting.any():
+            refuting |= _too_far(observed, chances, share, tolerance)
+        if refuting.any():
             k = int(np.argmax(refuting * (1 + np.abs(observed - chances * shots))))
             found.append(Misfit(kind.name(k), int(observed[k]), float(chances[k] * shots)))
     reach = math.sqrt(math.log(2 / finest) / 2) + math.sqrt(math.log(40) / 2)
@@ -82,6 +105,21 @@ def leans_reversed(seen: Mapping[int, int], expected: Expected, error_rate: floa
     decided = forward + backward
     most = backward > 2 * forward and 4 * backward > shots
     return most and bool(bdtrc(backward - 1, decided, 0.5) <= error_rate)
+
+
+def _too_far(observed: Any, chances: Any, level: float, tolerance: float) -> bool:
+    """Apply McDiarmid's bound on the total variation distance, which sees small gaps add up."""
+    from scipy.stats import binom
+
+    shots = observed.sum()
+    # Two bounds on the mean sum of gaps of a source within the tolerance: by its standard
+    # deviations, and by de Moivre's exact mean deviations of the expected source.
+    moved = math.sqrt(len(chances) * tolerance / shots)
+    above = np.floor(chances * shots) + 1
+    exact = (2 * above * (1 - chances) * binom.pmf(above, shots, chances)).sum() / shots
+    mean = min(np.sqrt(chances / shots).sum() + moved, exact + math.sqrt(2) * moved)
+    allowed = tolerance + mean / 2 + math.sqrt(math.log(1 / level) / (2 * shots))
+    return bool(np.abs(observed / shots - chances).sum() / 2 > allowed)
 
 
 def _tails(observed: Any, shots: int, low: Any, high: Any, slack: float) -> Any:
