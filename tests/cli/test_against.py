@@ -1,4 +1,5 @@
 import os
+import shutil
 import subprocess
 from pathlib import Path
 
@@ -120,3 +121,30 @@ def test_a_folder_outside_any_repository_is_refused(qverdict, write):
     done = qverdict(CHECK)
     assert done.status == 2
     assert "in a Git repository" in done.err
+
+
+SUITE = """\
+from qiskit import QuantumCircuit
+ANGLE = 0.3
+def circuits():
+    qc = QuantumCircuit(1)
+    qc.ry(ANGLE, 0)
+    return {"turn": qc}
+"""
+
+
+@pytest.mark.parametrize(("old", "new", "line"), [("0.3", "0.4", 2), ("ANGLE,", "2 * ANGLE,", 5)])
+def test_a_fresh_checkout_finds_the_edited_python_line_in_git(
+    qverdict, write, commit, old, new, line
+):
+    def blamed():
+        shutil.rmtree("s/.qverdict_cache", ignore_errors=True)
+        return qverdict("check --suite s/suite.py --json -").json["results"][0]["blame"][0]["line"]
+
+    write({"s/suite.py": SUITE})
+    qverdict("record --suite s/suite.py")
+    write({"s/suite.py": SUITE.replace(old, new)})
+    assert blamed() is None
+    commit({"s/suite.py": SUITE})
+    commit({"s/suite.py": SUITE.replace(old, new)})
+    assert blamed() == line

@@ -16,6 +16,7 @@ from qverdict.noise.backends.protocol import Backend
 from qverdict.pytest_plugin.ledger import FOLDER, UPDATE, name_of
 from qverdict.pytest_plugin.unused import LABEL
 from qverdict.regression import api
+from qverdict.regression.history import recall_from_git
 from qverdict.regression.loading import CircuitLike, load
 from qverdict.regression.report import Report
 from qverdict.regression.snapshot import Snapshot
@@ -59,7 +60,9 @@ class CircuitSnapshot:
                 f"there is no snapshot of {name}\n"
                 f"  If the circuit is right as it stands: pytest {UPDATE}"
             )
-        report = api.check(name, loaded, path, backend, **options)
+        snapshot = Snapshot.load(path)
+        recall_from_git(snapshot.circuit, loaded, path)
+        report = api.check(name, loaded, snapshot, backend, **options)
         noisier = report.verdict == Verdict.NOISE_REGRESSION
         if not report or (noisier and strict):
             unproved = report.verdict == Verdict.INCONCLUSIVE

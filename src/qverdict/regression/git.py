@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import subprocess
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -49,6 +49,20 @@ def folder_at(folder: Path, ref: str) -> Iterator[OldFolder]:
             copy.fill(copy.top / project.parent.relative_to(top))
         copy.fill(old)
         yield OldFolder(ref, copy.top, old)
+
+
+def texts_when_last_changed(file: Path, folder: Path, names: Iterable[str]) -> dict[str, str]:
+    """Return files of a folder as they were at the commit that made `file` what it is now."""
+    own = ("--", f":(literal){file.absolute()}")
+    commit = _git(folder, "log", "-1", "--format=%H", "--no-show-signature", *own).strip()
+    if not commit or _git(folder, "diff", "--name-only", commit, *own):
+        raise QverdictError("this version was never committed", file=str(file))
+    texts = {}
+    for name in names:
+        with suppress(QverdictError):  # a newer file
+            text = _git(folder, "cat-file", "blob", f"{commit}:./{Path(name).as_posix()}")
+            texts[name] = text.removeprefix("\ufeff").replace("\r\n", "\n")
+    return texts
 
 
 def _commit(top: Path, ref: str) -> str:

@@ -11,10 +11,12 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
 from qverdict.budget import Budget
+from qverdict.circuit import Circuit
 from qverdict.errors import QverdictError
 from qverdict.interrupt import Overdue, interrupted_at
 from qverdict.noise.backends.protocol import BackendError
 from qverdict.regression.findings import Findings
+from qverdict.regression.history import recall_from_git
 from qverdict.regression.judge import judge, runs_needed, unread
 from qverdict.regression.options import Options
 from qverdict.regression.plan import Announce, announce_plan
@@ -270,7 +272,11 @@ def _check(goldens: Goldens, options: Options, entry: Entry) -> Findings:
 def _golden(project: Project, entry: Entry) -> Snapshot | ProtocolSnapshot:
     if entry.is_protocol:
         return _stored(project, entry.name, ProtocolSnapshot)
-    return _stored(project, entry.name, Snapshot)
+    snapshot = _stored(project, entry.name, Snapshot)
+    if isinstance(entry.source, Circuit):
+        path = snapshot_path(project.snapshots, entry.name)
+        recall_from_git(snapshot.circuit, entry.source, path)
+    return snapshot
 
 
 def _held(golden: Snapshot | ProtocolSnapshot, _: Entry) -> Snapshot | ProtocolSnapshot:

@@ -11,7 +11,7 @@ import hashlib
 import json
 import os
 import tokenize
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import cache, lru_cache
 from pathlib import Path
@@ -70,15 +70,18 @@ def remember(ops: Sequence[Op]) -> None:
         return
     with suppress(OSError, ValueError, QverdictError):
         code = code_of(trails)
-        if not os.path.isfile(trails[0][-1].stack[-1].file.path):
-            return  # the working directory has changed
-        texts = json.dumps({name: file.text for name, file in sorted(code.files.items())})
-        folder = _prepared(code.home.absolute() / FOLDER)
-        _store(folder.parent / ".gitignore", "*\n")
-        _store(folder / _hash(texts), texts)
-        if free := _free(ops):
-            _add(folder / _digest(ops, None), sorted(map(list, free)))
-        _add(folder / _digest(ops, free), _hash(texts))
+        if os.path.isfile(trails[0][-1].stack[-1].file.path):  # else the working directory moved
+            remember_as(ops, code.home, {name: file.text for name, file in code.files.items()})
+
+
+def remember_as(ops: Sequence[Op], home: Path, files: Mapping[str, str]) -> None:
+    texts = json.dumps(files, sort_keys=True)
+    folder = _prepared(home.absolute() / FOLDER)
+    _store(folder.parent / ".gitignore", "*\n")
+    _store(folder / _hash(texts), texts)
+    if free := _free(ops):
+        _add(folder / _digest(ops, None), sorted(map(list, free)))
+    _add(folder / _digest(ops, free), _hash(texts))
 
 
 def recall(golden: Sequence[Op], edited: Sequence[Op], home: Path) -> Iterator[dict[str, str]]:
