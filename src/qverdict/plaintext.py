@@ -1,4 +1,4 @@
-"""Keep users' text from acting on a terminal."""
+"""Users' text: keeping it from acting on a terminal or a spreadsheet, and naming slips in it."""
 
 
 def printable(text: str) -> str:
@@ -6,3 +6,31 @@ def printable(text: str) -> str:
     if text.isprintable():
         return str(text)
     return "".join(c if c.isprintable() else " " if c in "\t\xa0" else ascii(c)[1:-1] for c in text)
+
+
+def spreadsheet_text(text: str) -> str:
+    """Return a CSV cell that a spreadsheet shows as text, and never runs as a formula."""
+    text = printable(text)
+    return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text
+
+
+def typing_slip(text: str, line: int | None, column: int | None) -> str:
+    """Name the slip, if it is a usual one, behind a syntax error in JSON or TOML.
+
+    The result goes after the parser's own message, which says only what it expected.
+    """
+    if not (line and column):
+        return ""
+    lines, start = text.split("\n")[:line], column - 1
+    before, rest = "\n".join([*lines[:-1], lines[-1][:start]]), lines[-1][start:]
+    if rest.startswith("```"):
+        return "; remove the Markdown fence around the text"
+    if rest.startswith(("//", "/*", "#")):
+        return "; remove the comment"
+    if rest.startswith(("}", "]")) and before.rstrip().endswith(","):
+        return "; remove the comma after the last item"
+    if rest.startswith((*"“”„‘’'",)):
+        return '; use straight double quotes (")'
+    if rest and not rest[0].isascii() and not rest[0].isprintable():
+        return f"; delete the invisible character U+{ord(rest[0]):04X}, or type a plain space"
+    return ""

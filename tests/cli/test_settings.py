@@ -79,7 +79,7 @@ def test_a_file_saved_on_windows_reads_the_same(qverdict, project, encoding):
         ("1e-2", '"small"', "pyproject.toml:11: the logic tolerance must be a number"),
         ("logic-tol = 1e-2", "shots = 9", "for the whole run"),
         ("strict = true", 'strict = "no"', "true or false"),
-        ("strict = true", "strict = yes", "pyproject.toml:8: this is not TOML"),
+        ("strict = true", "strict = yes", "pyproject.toml:8:10: this is not valid TOML"),
         ("strict = true", 'backend = "lcoal"', "pyproject.toml:8: there is no backend"),
         ("circuits.loose", "circuits.lose", "settings for 'lose', which is not a circuit"),
         ("circuits.loose", "loose", "go in [tool.qverdict.circuits.loose]"),

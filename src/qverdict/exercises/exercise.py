@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-import tomllib
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -11,7 +10,7 @@ from typing import Any
 
 from qverdict.errors import QverdictError
 from qverdict.exercises.fields import Fields, blamed_on
-from qverdict.qasm.decoding import read_text
+from qverdict.qasm.decoding import parse_toml, read_text
 
 FORMAT = 1
 
@@ -54,10 +53,7 @@ def name_of(stem: str) -> str:
 
 def read_exercise(path: Path) -> Exercise:
     with blamed_on(str(path)):
-        try:
-            table = tomllib.loads(read_text(str(path)))
-        except (tomllib.TOMLDecodeError, RecursionError) as error:
-            raise QverdictError(f"this is not valid TOML: {error}") from None
+        table = parse_toml(read_text(str(path)), str(path))
         require_format(table.get("format"), FORMAT, "exercise")
         fields = Fields(table, "the exercise", _FIELDS + _RULES)
         starter = fields.get("starter", str)
@@ -76,8 +72,12 @@ def read_exercise(path: Path) -> Exercise:
 
 
 def require_format(found: object, newest: int, what: str) -> None:
-    if type(found) is not int or found < 1:
+    if found is None:
         raise QverdictError(f"the {what} file does not give its format, which is {newest} today")
+    if type(found) is not int or found < 1:
+        raise QverdictError(
+            f"the {what} file's format must be a whole number such as {newest}, not {found!r:.20}"
+        )
     if found > newest:
         raise QverdictError(
             f"this is {what} format {found}, and this qverdict reads up to format {newest}",

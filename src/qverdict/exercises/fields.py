@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from qverdict.errors import LimitError, QverdictError
+from qverdict.plaintext import typing_slip
 from qverdict.qasm.decoding import read_text
 from qverdict.qasm.scope import did_you_mean
 
@@ -73,8 +74,9 @@ def read_json(path: Path) -> Any:
     try:
         return json.loads(read_text(str(path)), object_pairs_hook=_each_once)
     except json.JSONDecodeError as error:
+        slip = typing_slip(error.doc, error.lineno, error.colno)
         raise QverdictError(
-            f"this is not valid JSON: {error.msg}",
+            f"this is not valid JSON: {error.msg}{slip}",
             file=str(path),
             line=error.lineno,
             column=error.colno,

@@ -3,15 +3,14 @@
 from __future__ import annotations
 
 import json
-import re
-import tomllib
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any
 
 from qverdict.errors import QverdictError
 from qverdict.network.wording import unknown
-from qverdict.qasm.decoding import read_text
+from qverdict.plaintext import typing_slip
+from qverdict.qasm.decoding import parse_toml, read_text
 
 
 def read_source(file: str, language: str) -> str:
@@ -27,17 +26,15 @@ def read_source(file: str, language: str) -> str:
 def read_document(file: str) -> Any:
     """Return what a TOML or JSON file holds."""
     text = read_source(file, "TOML or JSON")
+    if not (text.lstrip().startswith("{") or file.lower().endswith(".json")):
+        return parse_toml(text, file)
     try:
-        if text.lstrip().startswith("{") or file.lower().endswith(".json"):
-            return json.loads(text, object_pairs_hook=_without_repeats)
-        return tomllib.loads(text)
+        return json.loads(text, object_pairs_hook=_without_repeats)
     except json.JSONDecodeError as error:
-        cause, line, column = f"this is not valid JSON: {error.msg}", error.lineno, error.colno
+        line, column = error.lineno, error.colno
+        cause = f"this is not valid JSON: {error.msg}{typing_slip(text, line, column)}"
     except (ValueError, RecursionError) as error:
-        place = re.fullmatch(r"(.*) \(at line (\d+), column (\d+)\)", str(error))
-        if not place:
-            raise QverdictError(f"cannot read the file: {error}", file=file) from None
-        cause, line, column = f"this is not valid TOML: {place[1]}", int(place[2]), int(place[3])
+        raise QverdictError(f"cannot read the file: {error}", file=file) from None
     raise QverdictError(cause, file=file, line=line, column=column, text=text.split("\n")[line - 1])
 
 

@@ -4,9 +4,12 @@ from __future__ import annotations
 
 import codecs
 import os
+import re
+from typing import Any
 
 from qverdict.errors import LimitError, QverdictError
 from qverdict.limits import MAX_FILE_BYTES
+from qverdict.plaintext import typing_slip
 
 # UTF-32 comes first because its little-endian mark begins with that of UTF-16.
 _MARKS = (
@@ -20,6 +23,10 @@ _SAVE_AS_TEXT = "Save the circuit as OpenQASM in a plain UTF-8 text file."
 
 def read_text(path: str) -> str:
     """Return the text of a file in any of the encodings that editors write."""
+    return normalise(_decode(read_bytes(path), path), path)
+
+
+def read_bytes(path: str) -> bytes:
     if os.path.isdir(path):
         raise QverdictError("this is a folder, not a file", file=path, remedy="Name a file in it.")
     try:
@@ -32,7 +39,26 @@ def read_text(path: str) -> str:
         cause = getattr(error, "strerror", None) or error
         raise QverdictError(f"cannot read the file: {cause}", file=path) from None
     check_size(len(data), path)
-    return normalise(_decode(data, path), path)
+    return data
+
+
+def parse_toml(text: str, file: str) -> dict[str, Any]:
+    import tomllib  # reading a circuit does not need it
+
+    try:
+        return tomllib.loads(text)
+    except tomllib.TOMLDecodeError as error:
+        cause, _, place = str(error).rpartition(" (at ")
+        line, column = [*map(int, re.findall(r"\d+", place)), None, None][:2]
+        raise QverdictError(
+            f"this is not valid TOML: {cause}{typing_slip(text, line, column)}",
+            file=file,
+            line=line,
+            column=column,
+            text=text.split("\n")[line - 1] if line else None,
+        ) from None
+    except (ValueError, RecursionError):
+        raise QverdictError("a number or the nesting is too large", file=file) from None
 
 
 def check_size(size: int, file: str) -> None:

@@ -13,7 +13,7 @@ from typing import Any
 
 from qverdict.errors import QverdictError
 from qverdict.noise.backends.registry import make_backend
-from qverdict.qasm.decoding import read_text
+from qverdict.qasm.decoding import parse_toml, read_text
 from qverdict.regression.options import make_options
 
 _OF_A_CIRCUIT = (
@@ -88,17 +88,7 @@ def _read(path: Path) -> Settings | None:
     text = read_text(str(path))
     if "qverdict" not in text:
         return None
-    import tomllib
-
-    try:
-        tool = tomllib.loads(text).get("tool")
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
-        cause, _, place = str(error).partition(" (at ")
-        line = int(found[1]) if (found := re.match(r"line (\d+)", place)) else None
-        shown = text.split("\n")[line - 1] if line else None
-        raise QverdictError(
-            f"this is not TOML: {cause}", file=str(path), line=line, text=shown
-        ) from None
+    tool = parse_toml(text, str(path)).get("tool")
     if not isinstance(tool, dict) or "qverdict" not in tool:
         return None
     return _Reader(path, text).settings(tool["qverdict"])

@@ -9,9 +9,7 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 from qverdict.exercises.result import Grade, Graded, Marks
-from qverdict.plaintext import printable
-
-_FORMULA = ("=", "+", "-", "@")
+from qverdict.plaintext import printable, spreadsheet_text
 
 
 def exit_status(grades: Iterable[Grade]) -> int:
@@ -56,14 +54,8 @@ def to_csv(graded: Sequence[Graded]) -> str:
             "; ".join(d.message for d in found),
             grade.method,
         )
-        writer.writerow(map(_as_text, cells))
+        writer.writerow(map(spreadsheet_text, cells))
     return "\ufeff" + text.getvalue()
-
-
-def _as_text(cell: str) -> str:
-    """Keep a spreadsheet from running a file's name as a formula."""
-    cell = printable(cell)
-    return f"'{cell}" if cell.lstrip().startswith(_FORMULA) else cell
 
 
 def to_gradescope(graded: Sequence[Graded], points: float) -> str:

@@ -11,13 +11,12 @@ from typing import Any
 
 from qverdict.network.seeds import CONFIDENCE
 from qverdict.network.sweep.running import Row
-from qverdict.plaintext import printable
+from qverdict.plaintext import printable, spreadsheet_text
 
 _FORMAT = "qverdict-network-sweep"
 _VERSION = 1
 _MEANS = {"fidelity": "mean_fidelity", "pairs/s": "delivered_rate", "violations": "violation_rate"}
 _OF_SCENARIOS = {"contracts met": "contracts_met", "fairness": "fairness"}
-_STARTS_A_FORMULA = ("=", "+", "-", "@", "\t", "\r")
 
 
 def sweep_table(rows: Sequence[Row], seeds: range) -> str:
@@ -84,12 +83,10 @@ def sweep_csv(rows: Sequence[Row]) -> str:
     ]
     text = io.StringIO()
     writer = csv.DictWriter(text, [*max(records, key=len)], lineterminator="\n")
-    writer.writeheader()
+    writer.writerow({key: _cell(key) for key in writer.fieldnames})
     writer.writerows({key: _cell(value) for key, value in record.items()} for record in records)
     return text.getvalue()
 
 
 def _cell(value: Any) -> Any:
-    if not isinstance(value, str):
-        return value
-    return "'" * value.startswith(_STARTS_A_FORMULA) + printable(value)
+    return spreadsheet_text(value) if isinstance(value, str) else value
