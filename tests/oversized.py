@@ -76,6 +76,7 @@ PROGRAMS = {
     "qubits in many registers": chain("", "qubit[50000] wNEW;"),
     "qubits by a power": "qubit[10**10] w;",
     "statements": "x q;" * 5_000_001,
+    "empty blocks": "{}" * 5_000_001,
     "bits": "bit[10000000000] b;",
     "bits in many registers": chain("", "bit[500000] bNEW;"),
     "bits in a loop": loops(1, 1000, "bit[900000] b;"),
@@ -152,8 +153,6 @@ PROGRAMS = {
     "arrays": chain("", "array[int, 190000] aNEW;", length=1000),
     "array copies": "array[int, 100000] a; array[int, 100000] b;" + "a = b;" * 1000,
     "array literal of arrays": f"array[int, 100000] a; array[int, 1000] b = {{{'a,' * 999} a}};",
-    "array passed in a loop": "array[int, 100000] a; def f(readonly array[int, #dim=1] b) {}"
-    + loops(1, HUGE // 10**8, "f(a);"),
     "integer width": f"int[{HUGE}] n;",
     "integer literal": f"int n = {'9' * DEEP};",
     "integer power": "int n = 9**9**9**9;",

@@ -16,7 +16,7 @@ MAX_SUBROUTINE_CALLS = 50_000
 MAX_INTEGER_BITS = 10_000
 MAX_ARRAY_ELEMENTS = 200_000
 MAX_ELEMENTS_HANDLED = 500_000
-"""Of long arrays and local bit registers, each time that one is declared, copied or passed."""
+"""Of long arrays and local bit registers, each time that one is declared or copied."""
 MAX_LIST_ITEMS = 200_000
 """Written out in one list, or in one chain such as `a + b + c`."""
 MAX_EXPRESSION_TERMS = 5_000

@@ -63,6 +63,12 @@ def test_a_large_program_is_whole_after_it_was_counted_ahead():
     assert [op.qubits[0] - 2 for op in circuit.ops] == [j for i in range(200) for j in range(i + 1)]
 
 
+def test_a_long_table_can_be_passed_many_times():
+    table = "array[int, 50000] a; a[7] = 3; def f(readonly array[int, #dim=1] b, qubit r)"
+    circuit = loads(HEAD + table + "{ rx(b[7]) r; }" + loops(1, 500, "f(a, q[0]);"))
+    assert [op.blocks[0][0].params for op in circuit.ops] == [(3.0,)] * 500
+
+
 def test_a_large_power_of_a_narrow_gate_counts_once():
     assert loads(HEAD + "gate g a { h a; t a; } pow(10**12) @ g q[0];").ops[0].power == 10**12
 

@@ -7,6 +7,9 @@ import operator
 from collections.abc import Callable, Iterator, Mapping
 from typing import Any, NamedTuple
 
+from qverdict.errors import LimitError, QverdictError
+from qverdict.limits import MAX_INTEGER_BITS
+
 
 class Expr(NamedTuple):
     """An operator from `OPERATORS` applied to numbers and expressions, or one of two leaves.
@@ -22,6 +25,12 @@ class Expr(NamedTuple):
 def _truncating_division(a: int, b: int) -> int:
     quotient = abs(a) // abs(b)
     return quotient if (a < 0) == (b < 0) else -quotient
+
+
+def _shifted(value: int, places: int) -> int:
+    if places > MAX_INTEGER_BITS:
+        raise LimitError(f"a shift is past the limit of {MAX_INTEGER_BITS:,} bits in an integer")
+    return value << places
 
 
 OPERATORS: dict[str, Callable[..., Any]] = {
@@ -56,7 +65,7 @@ OPERATORS: dict[str, Callable[..., Any]] = {
     "&": operator.and_,
     "|": operator.or_,
     "^": operator.xor,
-    "<<": operator.lshift,
+    "<<": _shifted,
     ">>": operator.rshift,
     "popcount": lambda a: int(a).bit_count(),
 }
@@ -90,6 +99,20 @@ def substitute(value: Any, replace: Callable[[Expr], Any]) -> Any:
 
 def evaluate(value: Any, bits: Mapping[int, int]) -> Any:
     """Return the value of an expression over classical bits. A bit not given is 0."""
-    return substitute(
-        value, lambda leaf: sum(bits.get(bit, 0) << k for k, bit in enumerate(leaf.args))
-    )
+    if not isinstance(value, Expr):
+        return value
+    op, args = value
+    if op in ("param", "bits"):
+        return sum(bits.get(bit, 0) << k for k, bit in enumerate(args))
+    first = evaluate(args[0], bits)
+    # The left side may be what keeps the right from dividing by zero.
+    if op in ("&&", "||") and bool(first) == (op == "||"):
+        return int(bool(first))
+    rest = [evaluate(arg, bits) for arg in args[1:]]
+    try:
+        return OPERATORS[op](first, *rest)
+    except (ArithmeticError, ValueError) as error:
+        raise QverdictError(
+            f"an expression over measured bits has no value for some results: {error}",
+            remedy="Put it under an if that rules those results out.",
+        ) from None

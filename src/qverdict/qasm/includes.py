@@ -19,16 +19,20 @@ def beside(file: str, name: str) -> str:
     return os.path.join(os.path.dirname(file), name.replace("\\", "/"))
 
 
+def _statements(text: str) -> int:
+    return max(text.count(";"), text.count("{"))
+
+
 def check_bulk(document: Document, includes: bool) -> None:
     """Refuse text that is too long or has too many statements, once its includes are pasted in."""
     sizes: dict[str, tuple[int, int]] = {}
 
     def measure(file: str, text: str, depth: int) -> tuple[int, int]:
         names = _INCLUDE.findall(text) if includes and depth <= MAX_NESTING else []
-        length, statements = len(text), text.count(";")
+        length, statements = len(text), _statements(text)
         if statements > MAX_OPERATIONS or any(name not in LIBRARIES for name in names):
             code = without_comments(text)
-            statements, names = code.count(";"), names and _INCLUDE.findall(code)
+            statements, names = _statements(code), names and _INCLUDE.findall(code)
         for name in [name for name in names if name not in LIBRARIES][:MAX_INCLUDES]:
             path = beside(file, name)
             key = os.path.realpath(path)

@@ -22,7 +22,7 @@ from qverdict.qasm.parser import Body
 from qverdict.qasm.scope import Array, Entity, Qubits, Scope, counted
 from qverdict.qasm.survey import may_leave
 from qverdict.qasm.values import BIT, DURATION, INT, WHOLE, Type, Value, convert, operate, truth
-from qverdict.qasm.variables import Variables, frozen
+from qverdict.qasm.variables import Variables
 from qverdict.qasm.version import Version
 
 _SAMPLE = 20_000
@@ -133,10 +133,7 @@ class Interpreter(Variables):
         if of.kind == "array":
             if not isinstance(given, Array):
                 raise at.error(f"the argument {name} must be an array")
-            if not readonly:
-                return given
-            self.memory.handle(given.size // 4, at)
-            return frozen(given)
+            return self.read_only(given) if readonly else given
         if of.kind == "qubit":
             size = of.args[0]
             count = self._global(partial(self.integer, role="a size"), size) if size else 1

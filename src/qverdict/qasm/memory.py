@@ -92,7 +92,7 @@ class Memory:
         """Count elements that are about to be made or copied. Short runs of them are free."""
         self._handled += max(0, count - _SHORT)
         if self._handled > MAX_ELEMENTS_HANDLED:
-            raise at.past_limit(MAX_ELEMENTS_HANDLED, "elements declared, copied or passed in all")
+            raise at.past_limit(MAX_ELEMENTS_HANDLED, "elements declared or copied in all")
 
     def emit(self, op: Op, at: Token) -> None:
         self.spend(1, at)

@@ -24,6 +24,7 @@ class Variables(GateApplier):
         super().__init__(version)
         self.bit_registers: list[Register] = []
         self._num_bits = 0
+        self._views: dict[int, tuple[Array, Array]] = {}
 
     def declare_qubits(self, node: Node) -> None:
         name, size = node.token, node.args[0]
@@ -55,12 +56,18 @@ class Variables(GateApplier):
             self.memory.handle(of.size // 4, at)
         return self.memory.variable(of)
 
+    def read_only(self, array: Array) -> Array:
+        """Return a view that cannot be assigned to; the same one each time, as it is dear."""
+        if id(array) not in self._views:
+            self._views[id(array)] = array, _frozen(array)
+        return self._views[id(array)][1]
+
     def declare_const(self, node: Node) -> None:
         name, (of, initial) = node.token, node.args
         if of.kind == "array":
             array = self._array(of)
             self.put(array, initial, name)
-            self.scope.declare(name, frozen(array))
+            self.scope.declare(name, self.read_only(array))
             return
         value = self.arithmetic.convert(self.value(initial), self.type(of), name)
         if type(value.data) is Expr:
@@ -214,10 +221,9 @@ class Variables(GateApplier):
         return build(shape)
 
 
-def frozen(array: Array) -> Array:
-    """Return a view of an array that cannot be assigned to."""
+def _frozen(array: Array) -> Array:
     return Array(
-        [frozen(i) if isinstance(i, Array) else i._replace(readonly=True) for i in array.items]
+        [_frozen(i) if isinstance(i, Array) else i._replace(readonly=True) for i in array.items]
     )
 
 

@@ -17,6 +17,8 @@ _ONLY_IN_3 = re.compile(
     r"|@|\$[0-9]|=\s*+measure\b|\[[^][:;]*+:|stdgates\.inc"
 )
 _ONLY_IN_2 = re.compile(r"(?:\A|[;}])\s*+opaque\s|qelib1\.inc")
+_TELLING = 2_000_000
+"""The characters that are searched for those; all of a huge file would take many seconds."""
 
 
 class Version(NamedTuple):
@@ -34,7 +36,7 @@ def read_version(lexer: Lexer, default: int | None) -> Version:
             raise token.unsupported(f"OpenQASM {token.text}", "Versions 2.0 and 3 are read.")
         lexer.expect(";")
         return Version(int(token.text[0]))
-    code = without_comments(lexer.document.text)
+    code = without_comments(lexer.document.text[:_TELLING])
     two, three = bool(_ONLY_IN_2.search(code)), bool(_ONLY_IN_3.search(code))
     if two == three and default is not None:
         return Version(default)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import re
 from collections.abc import Callable, Sequence
 from typing import Any
@@ -36,6 +37,9 @@ def definition_of(operation: Any) -> Any:
     if isinstance(operation, Clifford):
         return operation.to_circuit()
     if is_library(operation):
+        # Qiskit aborts the process when it cannot find the memory for this definition.
+        if operation.name == "qft" and math.comb(operation.num_qubits + 1, 2) > MAX_OPERATIONS:
+            raise LimitError(f"it unrolls to more than {MAX_OPERATIONS:,} operations")
         if isinstance(operation, library.PermutationGate):
             return synth_permutation_basic(operation.pattern)
         if isinstance(operation, library.UnitaryGate | library.HamiltonianGate):

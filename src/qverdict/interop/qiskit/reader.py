@@ -16,6 +16,7 @@ from qiskit.exceptions import QiskitError
 from qverdict import limits
 from qverdict.circuit import GATES, Circuit, Expr, Layout, Op, Source
 from qverdict.circuit.python.memory import remember
+from qverdict.circuit.powers import copies
 from qverdict.circuit.python.trail import Traced
 from qverdict.errors import LimitError, QverdictError
 from qverdict.interop.qiskit import classical, control_flow, library
@@ -302,6 +303,7 @@ class _Reader:
         return Op("block", qubits, blocks=(ops,), label=call.label)
 
     def _annotated(self, operation: Any) -> Op:
+        size = self._size
         op = self._operation(operation.base_op)
         if op.name not in _IN_A_GATE - {"barrier", "delay"}:
             raise QverdictError("only a gate can be controlled, inverted or raised to a power")
@@ -314,10 +316,17 @@ class _Reader:
                 raise QverdictError("its power is a free parameter")
             if op.power != 1 and not power.is_integer():
                 # (U^a)^b is not U^(ab) once the eigenphases have wrapped.
+                self._repeat(op, size)
                 op = Op("call", op.qubits, blocks=((op,),), label=op.label or op.name)
             power *= op.power
             op = op._replace(power=int(power) if power.is_integer() else power)
+        self._repeat(op, size)
         return op
+
+    def _repeat(self, op: Op, size_before: int) -> None:
+        """Count the further copies of a body that the gate's power unrolls to."""
+        count = copies(op.power, len(op.qubits) - len(op.controls))
+        self._grow((self._size - size_before) * (count - 1))
 
     def _allocate(self, count: int) -> tuple[int, ...]:
         first, self._scratch_bits = self._scratch_bits, self._scratch_bits + count

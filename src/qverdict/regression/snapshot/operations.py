@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import math
+import sys
 from typing import Any, NamedTuple
 
 from qverdict import limits
 from qverdict.circuit import GATES, Expr, Op
 from qverdict.circuit.expr import OPERATORS
+from qverdict.circuit.powers import copies
 from qverdict.regression.snapshot.schema import DamageError, expect, fields, indices
 
 _UNARY = {"neg", "abs", "sign", "exp", "log", "sqrt", "!", "popcount"} | {
@@ -58,7 +60,7 @@ class OperationReader:
             ops.append(op)
             unrolled += size
         if unrolled > limits.MAX_OPERATIONS:
-            raise DamageError(f"it is past the limit of {limits.MAX_OPERATIONS:,} operations")
+            raise OverflowError(f"it is past the limit of {limits.MAX_OPERATIONS:,} operations")
         return _Body(tuple(ops), unrolled)
 
     def _op(self, data: Any, width: int) -> tuple[Op, int]:
@@ -84,6 +86,7 @@ class OperationReader:
         if not bodies:
             return op, 1
         unrolled = max(1, sum(body.unrolled for body in bodies))
+        unrolled *= copies(op.power, len(qubits) - len(op.controls))
         return op._replace(blocks=tuple(body.ops for body in bodies)), unrolled
 
     def _details(self, op: Op, data: dict[str, Any]) -> Op:
@@ -150,7 +153,10 @@ def _entry(data: Any) -> complex:
 
 def _check_operands(op: Op) -> None:
     targets = len(op.qubits) - len(op.controls)
+    expect(abs(op.power) <= limits.MAX_POWER, f"a power is past the limit of {limits.MAX_POWER:,}")
     if gate := GATES.get(op.name):
+        angles = (p for p in op.params if type(p) is int)
+        expect(all(abs(p) <= sys.float_info.max for p in angles), "an angle is too large")
         if targets != gate.num_qubits or len(op.params) != gate.num_params:
             raise DamageError(
                 f"{op.name} takes {gate.num_qubits} qubit(s) and {gate.num_params} parameter(s)"

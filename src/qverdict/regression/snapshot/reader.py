@@ -5,7 +5,6 @@ from __future__ import annotations
 import json
 import math
 from collections.abc import Callable
-from pathlib import Path
 from typing import Any, TypeVar
 
 from qverdict import limits
@@ -14,6 +13,8 @@ from qverdict.errors import QverdictError
 from qverdict.noise import LocalNoise
 from qverdict.noise.backends.protocol import Settings
 from qverdict.noise.sampled.settings import Baseline, Calibration
+from qverdict.plaintext import typing_slip
+from qverdict.qasm.decoding import check_size, read_bytes
 from qverdict.regression.snapshot.operations import OperationReader
 from qverdict.regression.snapshot.schema import DamageError, expect, fields, indices
 from qverdict.regression.snapshot.writer import FORMAT, NETWORK_FORMAT, VERSION
@@ -38,18 +39,20 @@ def decode(data: bytes, file: str) -> _Contents:
 
 def read_file(file: str) -> bytes:
     try:
-        return Path(file).read_bytes()
-    except OSError as error:
-        raise QverdictError(f"cannot read the snapshot: {error.strerror}", file=file) from None
+        return read_bytes(file)
+    except QverdictError as error:
+        raise type(error)(f"cannot read the snapshot: {error.message}", file=file) from None
 
 
 def parse(data: bytes, file: str, document: Callable[[Any, str], T]) -> T:
     """`document` builds a snapshot of its kind from the JSON, or raises `DamageError`."""
+    check_size(len(data), file)
     line = None
     try:
         return document(json.loads(data, object_pairs_hook=_without_repeats), file)
     except json.JSONDecodeError as error:
         line, cause = error.lineno, f"it is not valid JSON ({error.msg})"
+        cause += typing_slip(error.doc, error.lineno, error.colno)
         if b"\n<<<<<<< " in b"\n" + data:
             cause = "it holds an unresolved merge conflict"
         elif not data.strip():
@@ -57,7 +60,7 @@ def parse(data: bytes, file: str, document: Callable[[Any, str], T]) -> T:
     except UnicodeDecodeError:
         cause = "it is not UTF-8 text"
     except RecursionError:
-        cause = "it is nested too deeply"
+        cause = f"it is nested too deeply, far past the limit of {limits.MAX_NESTING} levels"
     except (DamageError, ValueError, OverflowError) as error:
         cause = str(error)
     raise QverdictError(f"the snapshot is damaged: {cause}", file=file, line=line, remedy=_REMEDY)
