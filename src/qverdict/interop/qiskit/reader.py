@@ -15,8 +15,8 @@ from qiskit.exceptions import QiskitError
 
 from qverdict import limits
 from qverdict.circuit import GATES, Circuit, Expr, Layout, Op, Source
-from qverdict.circuit.python.memory import remember
 from qverdict.circuit.powers import copies
+from qverdict.circuit.python.memory import remember
 from qverdict.circuit.python.trail import Traced
 from qverdict.errors import LimitError, QverdictError
 from qverdict.interop.qiskit import classical, control_flow, library
