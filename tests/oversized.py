@@ -1,4 +1,4 @@
-"""Short OpenQASM programs that ask for too much, for the tests and for benchmarks/oversized.py."""
+"""Short OpenQASM programs that ask for too much, for the tests and for benchmarks/refusals.py."""
 
 from pathlib import Path
 

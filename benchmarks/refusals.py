@@ -1,6 +1,6 @@
 """Give `qverdict compare` each oversized program as both of its files, with 4 GB of memory.
 
-    python benchmarks/oversized.py [PART OF A NAME ...]
+    python benchmarks/refusals.py [PART OF A NAME ...]
 
 Each must exit with status 2 and name a limit, within five seconds of processor time.
 """
