@@ -74,7 +74,7 @@ def test_seeds_give_an_interval_around_the_closed_form(qverdict):
         ("qkd --out t --json ./t", "share a file"),
         ("qkd --out .", "not a folder"),
         ("qkd --topology none.toml", "none.toml: no such file"),
-        ("qkd --topology t.toml", "needs a link between alice and bob"),
+        ("qkd --topology t.toml", "needs a link or a path between alice and bob"),
         ("qkd --topology t.toml --out t.toml", "cannot replace it"),
         ("none.py", "none.py: no such file"),
         ("empty.py", "holds no Application"),
@@ -119,7 +119,19 @@ def test_a_protocol_s_exception_is_shown_as_itself_at_its_line(qverdict, write, 
 
 
 def test_list_names_every_protocol_and_describes_one(qverdict):
-    assert [line.split()[0] for line in qverdict("net list").out.split("\n")[1:-3]] == list(CORE)
+    rows = qverdict("net list").out.split("\n\n")[0].split("\n")[1:]
+    assert [line.split()[0] for line in rows] == list(CORE)
     assert "--set depth=8 (or --rounds)" in qverdict("net list bqc").out
     [entry] = qverdict("net list conference_key --json -").json["protocols"]
     assert (entry["parameters"]["parties"]["default"], len(entry["links"])) == (4, 3)
+
+
+@pytest.mark.parametrize("command", ["run", "split", "list"])
+@pytest.mark.parametrize(
+    "text", ["operation A() : Unit {}\noperation B() : Unit {}", "operation A(n : Int) : Unit {}"]
+)
+def test_a_qsharp_file_with_no_entry_point_gets_advice_that_net_can_take(qverdict, command, text):
+    pytest.importorskip("qdk")
+    Path("a.qs").write_text(text)
+    done = qverdict(f"net {command} a.qs")
+    assert (done.status, "--entry" in done.err, "@EntryPoint()" in done.err) == (2, False, True)

@@ -144,3 +144,8 @@ def test_bad_input_exits_2_with_its_cause(qverdict, words, cause):
     assert done.status == 2
     assert cause in done.err
     assert "internal" not in done.err
+
+
+def test_an_error_names_its_protocol_once(qverdict):
+    done = qverdict("net sweep qkd --set interval=1 --seeds 1")
+    assert "error: qkd: there is no parameter 'interval'" in done.err

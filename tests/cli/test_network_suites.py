@@ -5,6 +5,8 @@ from xml.etree import ElementTree
 
 import pytest
 
+import qverdict as qv
+from qverdict.network import NetworkRun
 from qverdict.regression.protocols import judge
 from qverdict.regression.protocols.snapshot import ProtocolSnapshot
 
@@ -260,3 +262,15 @@ def test_a_bad_entry_is_refused_by_name(write, qverdict, run, message):
     assert done.status == 2
     assert message in done.err
     assert "internal" not in done.err
+
+
+def test_the_functions_for_one_circuit_say_where_a_network_run_belongs():
+    entry = NetworkRun("qkd")
+    snapshot = Path(__file__).parents[1] / "samples/network-snapshot-v1.json"
+    for call, given in (
+        (qv.record, ("qkd", entry)),
+        (qv.check, ("qkd", entry, snapshot)),
+        (qv.compare, (entry, entry)),
+    ):
+        with pytest.raises(qv.QverdictError, match="only as an entry of a suite"):
+            call(*given)

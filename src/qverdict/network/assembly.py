@@ -87,6 +87,8 @@ def set_up(
     if "memory" in given:
         graph = replace(graph, memory=dict.fromkeys(graph.nodes, given["memory"]))
     supply = backends.find(backend)
+    if supply.survey:
+        supply.survey(graph.links)
     with load_arbitration(arbitration) as (name, policy):
         network = Network(
             graph,

@@ -7,7 +7,6 @@ import inspect
 import json
 import os
 import re
-import sys
 import tempfile
 import traceback
 from collections.abc import Callable, Iterator, Mapping
@@ -37,8 +36,6 @@ class Parcel(NamedTuple):
     path: Path
     contents: Mapping[str, bytes]
     """By their paths from the file's folder."""
-    modules: frozenset[str]
-    """The names by which neighbours are imported."""
     scenario: bool
 
     def digest(self) -> str:
@@ -73,7 +70,6 @@ class Packed:
             if self.away and here:
                 top = Path(stack.enter_context(tempfile.TemporaryDirectory()))
                 here = {key: _unpack(parcel, top / key) for key, parcel in self.parcels.items()}
-            stack.enter_context(self._own_modules())
             moved = {k: f"{self.parcels[k].prefix}{path}" for k, path in here.items() if self.away}
             arguments = {**self.arguments, **moved}
 
@@ -89,22 +85,6 @@ class Packed:
         for parcel in () if self.away else self.parcels.values():
             if _parcel(parcel.prefix, parcel.path, scenario=parcel.scenario) != parcel:
                 raise QverdictError("the file changed while it was in use", file=str(parcel.path))
-
-    @contextmanager
-    def _own_modules(self) -> Iterator[None]:
-        """Two protocols may each have a neighbour called `steps`, and must not get the other's."""
-        names = {name for parcel in self.parcels.values() for name in parcel.modules}
-
-        def take() -> dict[str, Any]:
-            own = [name for name in sys.modules if name.partition(".")[0] in names]
-            return {name: sys.modules.pop(name) for name in own}
-
-        before = take()
-        try:
-            yield
-        finally:
-            take()
-            sys.modules.update(before)
 
     def _at_home(self, error: QverdictError, here: Mapping[str, Path]) -> QverdictError:
         for key, path in here.items() if self.away else ():
@@ -144,12 +124,10 @@ def pack(application: object, options: Mapping[str, Any], *, away: bool) -> Pack
 def _parcel(prefix: str, path: Path, *, scenario: bool) -> Parcel:
     folder = os.path.dirname(os.path.abspath(path))
     files: list[Path] = []
-    modules: set[str] = set()
     for named in read_scenario(path).files if scenario else [path]:
         file = Path(os.path.abspath(named))
         if file.suffix.lower() == ".py":
             own = with_imports(file, file.parent)
-            modules |= {f.relative_to(file.parent).parts[0].removesuffix(".py") for f in own[1:]}
         else:
             own = with_includes(file) if file.suffix.lower().startswith(".qasm") else [file]
         files += own
@@ -158,7 +136,7 @@ def _parcel(prefix: str, path: Path, *, scenario: bool) -> Parcel:
     except OSError as error:
         message = f"cannot read the file: {error.strerror}"
         raise QverdictError(message, file=error.filename) from None
-    return Parcel(prefix, path, contents, frozenset(modules - {"qverdict"}), scenario)
+    return Parcel(prefix, path, contents, scenario)
 
 
 def _unpack(parcel: Parcel, folder: Path) -> Path:

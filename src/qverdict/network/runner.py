@@ -20,11 +20,13 @@ from qverdict.network.engine.network import Network
 from qverdict.network.engine.tenant import Tenant
 from qverdict.network.engine.whereabouts import at_protocol_line
 from qverdict.network.loading import load
-from qverdict.network.metrics import Metrics, RunReport
+from qverdict.network.metrics import RunReport
+from qverdict.network.metrics.accumulator import Metrics
 from qverdict.network.plan import Plan, make_plan
 from qverdict.network.scores import scores
 from qverdict.network.topology import own_topology
-from qverdict.network.trace import Sink, Tee, write_trace
+from qverdict.network.trace import Sink, write_trace
+from qverdict.network.trace.sink import Tee
 
 StrPath = str | os.PathLike[str]
 

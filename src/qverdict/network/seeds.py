@@ -29,6 +29,8 @@ _AVERAGED = {
     "sim_duration": math.inf,
 }
 """Each figure, with the most that it can be."""
+CONTENTION = {"contracts_met": 1.0, "throughput": math.inf, "staleness": math.inf, "fairness": 1.0}
+"""Likewise, the scores that only a scenario has."""
 
 
 class Interval(NamedTuple):
@@ -78,7 +80,7 @@ def run_seeds(application: str, seeds: range, options: Mapping[str, Any]) -> Ser
                 raise QverdictError(f"the process that ran seed {seeds[index]} died")
             done[index] = result
     runs = [done[index] for index in range(len(tasks))]
-    return Series(runs, dict(_intervals(runs)))
+    return Series(runs, dict(figure_intervals(runs)))
 
 
 def _one(application: str, seed: int, options: Mapping[str, Any]) -> dict[str, Any]:
@@ -92,12 +94,13 @@ def _one(application: str, seed: int, options: Mapping[str, Any]) -> dict[str, A
     return result.report.as_dict() | scores(result.report, result.config) | shared
 
 
-def _intervals(runs: Sequence[Mapping[str, Any]]) -> Iterator[tuple[str, Interval]]:
+def figure_intervals(runs: Sequence[Mapping[str, Any]]) -> Iterator[tuple[str, Interval]]:
     yield "success_rate", share_interval(sum(run["app_success"] for run in runs), len(runs))
     baseline = runs[0]["baseline"]
     above = [run["above_baseline"] for run in runs]
     yield "above_baseline", mean_interval(above, -baseline, 1 - baseline)
-    for name, most in _AVERAGED.items():
-        values = [run[name] for run in runs]
+    flat = [{**run, **run.get("contention", {})} for run in runs]
+    for name, most in (_AVERAGED | CONTENTION).items():
+        values: list[Any] = [run.get(name) for run in flat]
         if None not in values:
             yield name, mean_interval(values, 0.0, most)

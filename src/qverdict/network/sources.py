@@ -26,6 +26,12 @@ def with_imports(file: Path, folder: Path) -> list[Path]:
     return found
 
 
+def neighbours(file: Path) -> set[str]:
+    """Return the names by which a file imports modules and packages from its own folder."""
+    found = with_imports(file, file.parent)[1:]
+    return {f.relative_to(file.parent).parts[0].removesuffix(".py") for f in found} - {"qverdict"}
+
+
 def with_includes(file: Path) -> list[Path]:
     """Return an OpenQASM file, then those in its folder that it includes, directly or not."""
     found = [file]

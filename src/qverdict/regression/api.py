@@ -119,6 +119,7 @@ def check(
     """Judge a circuit against a snapshot or a snapshot's file. The options are `compare`'s."""
     name, settings = _name(name), _settings(backend, options, _Keywords)
     budget = Budget.of(settings.timeout, settings.memory)
+    edited = load(circuit)
     if isinstance(snapshot, str | os.PathLike):
         snapshot = Snapshot.load(snapshot)
     elif not isinstance(snapshot, Snapshot):
@@ -126,7 +127,6 @@ def check(
             f"expected a snapshot, not {type(snapshot).__name__}",
             remedy="Make one with record(name, golden), or use compare(golden, edited).",
         )
-    edited = load(circuit)
     if settings.sampling:
         edits, goldens = runs_needed(snapshot, edited, settings)
         announce_plan(_announcer(settings), settings, edited=edits, goldens=goldens)

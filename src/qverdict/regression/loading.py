@@ -11,6 +11,7 @@ from qverdict import qasm
 from qverdict.budget import DEFAULT_TIMEOUT
 from qverdict.circuit import Circuit
 from qverdict.errors import QverdictError
+from qverdict.network.job import NetworkRun
 
 if TYPE_CHECKING:
     from cirq import AbstractCircuit
@@ -70,6 +71,12 @@ def load(
         from qverdict.interop.cirq import from_cirq
 
         return from_cirq(source)
+    if isinstance(source, NetworkRun):
+        raise QverdictError(
+            "a NetworkRun can be recorded and checked only as an entry of a suite",
+            remedy="Return it from circuits() in suite.py, and run `qverdict record --suite "
+            "suite.py`, then `qverdict check --suite suite.py`.",
+        )
     raise QverdictError(
         f"expected a circuit, not {type(source).__name__}",
         remedy="Give a Qiskit QuantumCircuit, a Cirq circuit, the path of an OpenQASM or Q# file, "

@@ -3,7 +3,8 @@ import random
 import pytest
 from scripted_run import HEADER, SAMPLE, play
 
-from qverdict.network.metrics import Metrics, measure_trace
+from qverdict.network.metrics import measure_trace
+from qverdict.network.metrics.accumulator import Metrics
 from qverdict.network.metrics.timeline import Timeline
 
 

@@ -127,3 +127,20 @@ def test_a_trace_cannot_replace_the_recording(saved):
     command = [sys.executable, "-m", "qverdict", "net", "run", "teleportation", *flags]
     assert subprocess.run(command, capture_output=True).returncode == 2
     assert Path(file).read_text() == CLEAN
+
+
+@pytest.mark.parametrize("slip", ["alice,bbo", "bob,carol", "Alicia,Robert"])
+def test_a_row_that_no_link_of_the_run_uses_is_named_once(tmp_path, caplog, slip):
+    file = tmp_path / "pairs.csv"
+    file.write_text(f"src,dst,time,fidelity\nalice,bob,1,1\n{slip},2,0.5\nbob,alice,3,1\n")
+    for seed in range(2):
+        run("teleportation", rounds=2, seed=seed, backend=f"replay:{file}")
+    (warning,) = caplog.messages
+    assert warning.startswith(f"warning: {file}:3: this row is not used")
+
+
+@pytest.mark.parametrize("text", [CLEAN, "src,dst,wait,fidelity\nbob,alice,1,1\n"])
+def test_a_file_whose_links_are_all_in_the_run_draws_no_warning(tmp_path, caplog, text):
+    (file := tmp_path / "pairs.csv").write_text(text)
+    run("teleportation", rounds=1, backend=f"replay:{file}")
+    assert not caplog.messages

@@ -9,8 +9,11 @@ from scripted_run import HEADER, SAMPLE, play, written
 from qverdict import __version__
 from qverdict.errors import QverdictError
 from qverdict.network.api import Demand
-from qverdict.network.metrics import Metrics, measure_trace
-from qverdict.network.trace import Tee, read_trace, replay, write_trace
+from qverdict.network.metrics import measure_trace
+from qverdict.network.metrics.accumulator import Metrics
+from qverdict.network.trace import read_trace, write_trace
+from qverdict.network.trace.reader import replay
+from qverdict.network.trace.sink import Tee
 
 
 def objects(path):

@@ -13,7 +13,7 @@ import click
 
 from qverdict.cli import flags
 from qverdict.cli.net._errors import as_itself
-from qverdict.cli.net.run import _parameters
+from qverdict.cli.net._settings import read_settings
 from qverdict.cli.output import STDOUT, Output, deliver_page, deliver_text, guarded
 from qverdict.errors import QverdictError
 from qverdict.extras import require
@@ -67,10 +67,10 @@ def _job(apps: Sequence[str], given: dict[str, Any]) -> tuple[str, str, int]:
         seeds=range(given["seed"], given["seed"] + given["seeds"]),
         coherence=given["coherence"],
         rounds=given["rounds"],
-        parameters=_parameters(given["settings"]),
+        parameters=read_settings(given["settings"]),
     )
-    with as_itself(), closing(ProgressLine(sys.stderr)):
-        profiles = profile_all(apps or CORE, study, jobs=given["jobs"])
+    with as_itself(), closing(ProgressLine(sys.stderr, unit="sweeps")) as progress:
+        profiles = profile_all(apps or CORE, study, jobs=given["jobs"], progress=progress)
     text = (signatures.signature_latex if given["latex"] else signatures.signature_table)(profiles)
     csv: Path | None = given["csv"]
     if given["out"]:

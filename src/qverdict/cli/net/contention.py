@@ -67,7 +67,7 @@ def _job(
     for path in filter(None, (given["json"], given["plot"], given["html"])):
         if os.path.exists(path) and any(map(path.samefile, read)):
             raise QverdictError("a mix reads this file, so it cannot be replaced", file=str(path))
-    with as_itself(), closing(ProgressLine(sys.stderr)):
+    with as_itself(), closing(ProgressLine(sys.stderr, unit="runs")) as progress:
         study = run_study(
             mixes or MIXES,
             policies or (NATIVE, *(PREFIX + name for name in POLICIES)),
@@ -75,6 +75,7 @@ def _job(
             score=given["score"],
             backend=given["backend"],
             jobs=given["jobs"],
+            progress=progress,
         )
     text = contention_text(study)
     if html := given["html"]:

@@ -8,6 +8,7 @@ import click
 
 from qverdict.cli import flags
 from qverdict.cli.output import deliver_text, guarded
+from qverdict.extras import require
 from qverdict.regression.run import FINE
 
 
@@ -16,7 +17,7 @@ from qverdict.regression.run import FINE
 @click.option("--all", "every", is_flag=True, help="Add the catalog of distributed circuits.")
 @flags.path("--json", "Write the list as JSON; - prints it and nothing else.")
 def list(app: str | None, every: bool, json: Path | None) -> None:
-    """Name the built-in protocols, or show the roles and parameters of APP."""
+    """Name the built-in protocols, or describe APP: a protocol or a scenario."""
     with guarded():
         deliver_text(lambda: _job(app, every), json)
 
@@ -24,6 +25,7 @@ def list(app: str | None, every: bool, json: Path | None) -> None:
 def _job(app: str | None, every: bool) -> tuple[str, str, int]:
     from qverdict.cli.net._errors import as_itself
     from qverdict.network import protocols
+    from qverdict.network.contention.scenario import is_scenario
     from qverdict.network.loading import load
     from qverdict.network.plan import make_plan
     from qverdict.report.network.listing import detail_text, list_json, list_text
@@ -32,6 +34,20 @@ def _job(app: str | None, every: bool) -> tuple[str, str, int]:
         names = protocols.CATALOG if every else protocols.CORE
         plans = [make_plan(protocols.find(name), {}) for name in names]
         return list_text(plans), list_json(plans), FINE
+    if is_scenario(app):
+        return _scenario(app)
     with as_itself(), load(app) as application:
         plan = make_plan(application, {})
     return detail_text(plan), list_json([plan]), FINE
+
+
+def _scenario(source: str) -> tuple[str, str, int]:
+    require("network", "a scenario", "greenlet")
+    from qverdict.cli.net._errors import as_itself
+    from qverdict.network.contention.play import cast
+    from qverdict.network.contention.scenario import read_scenario
+    from qverdict.report.network.listing import scenario_json, scenario_text
+
+    scenario = read_scenario(source)
+    with as_itself(), cast(scenario, None, {}) as placed:
+        return scenario_text(scenario, placed), scenario_json(scenario, placed), FINE

@@ -32,10 +32,13 @@ def report(trace: Path, json: Path | None, html: Path | None, plot: Path | None)
 
 def _report(trace: Path, html: Path | None, plot: Path | None) -> tuple[str, str, int]:
     from qverdict.network.contention.score import Ledger
-    from qverdict.network.metrics import Metrics
+    from qverdict.network.metrics.accumulator import Metrics
     from qverdict.network.metrics.timeline import Timeline
-    from qverdict.network.trace import Tee, read_trace, replay
+    from qverdict.network.scores import scores
+    from qverdict.network.trace.reader import read_trace, replay
+    from qverdict.network.trace.sink import Tee
     from qverdict.report.network.run import run_json, run_text
+    from qverdict.report.network.scores import score_rows
     from qverdict.report.network.tenants import contention_fields, contention_rows
     from qverdict.report.network.timeline import timeline_plot
 
@@ -50,10 +53,13 @@ def _report(trace: Path, html: Path | None, plot: Path | None) -> tuple[str, str
     complete = True if header.extension_version else None
     state = "complete" if complete else "no fault found, but it has no end mark to prove it whole"
     shared = ledger.scores()
-    rows = [*contention_rows(shared), ("trace", state)]
+    found = scores(result, header.config)
+    rows = [*score_rows(found), *contention_rows(shared), ("trace", state)]
     text = run_text(result, rows)
     if html:
         from qverdict.report.html.network import run_page
 
-        text = deliver_page(run_page(result, timeline, rows), html, text)
-    return text, run_json(result, complete=complete, **contention_fields(shared)), FINE
+        text = deliver_page(
+            run_page(result, timeline, rows, baseline=found["baseline"]), html, text
+        )
+    return text, run_json(result, complete=complete, **found, **contention_fields(shared)), FINE

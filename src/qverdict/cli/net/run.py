@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +11,7 @@ import click
 
 from qverdict.cli import flags
 from qverdict.cli.net._errors import as_itself
+from qverdict.cli.net._settings import read_settings
 from qverdict.cli.output import STDOUT, Output, deliver_page, deliver_text, guarded
 from qverdict.errors import QverdictError
 from qverdict.extras import require
@@ -73,7 +74,7 @@ def run(
         _check_paths(
             [Path(name) for name in (*named, *_read_by(app)) if name], given["out"], json, html
         )
-        options = given | {"parameters": _parameters(settings)}
+        options = given | {"parameters": read_settings(settings)}
         deliver_text(lambda: _job(app, seed, seeds, options, html), json)
 
 
@@ -122,18 +123,6 @@ def _read_by(app: str) -> list[str]:
     from qverdict.network.contention.scenario import is_scenario, read_scenario
 
     return read_scenario(app).files if is_scenario(app) else []
-
-
-def _parameters(settings: Sequence[str]) -> Mapping[str, str]:
-    parameters = {}
-    for setting in settings:
-        key, equals, value = (part.strip() for part in setting.partition("="))
-        if not (key and equals):
-            raise QverdictError(f"--set takes KEY=VALUE, not {setting!r:.60}")
-        if key in parameters:
-            raise QverdictError(f"--set gives {key} twice")
-        parameters[key] = value
-    return parameters
 
 
 def _check_paths(

@@ -14,7 +14,8 @@ from typing import Any
 import click
 
 from qverdict.cli import flags
-from qverdict.cli.net.run import _parameters, run
+from qverdict.cli.net._settings import read_settings
+from qverdict.cli.net.run import run
 from qverdict.cli.output import STDOUT, Output, announce, deliver_text, guarded
 from qverdict.errors import QverdictError
 from qverdict.extras import require
@@ -82,7 +83,7 @@ def _job(
     from qverdict.report.network.sweep import sweep_csv, sweep_json, sweep_table
 
     seeds, scheduler = range(given["seed"], given["seed"] + given["seeds"]), given["scheduler"]
-    parameters = {key: _split([text]) for key, text in _parameters(given["settings"]).items()}
+    parameters = {key: _split([text]) for key, text in read_settings(given["settings"]).items()}
     cells = make_cells(_split(apps) or CORE, axes, parameters, seeds, away=scheduler is not None)
     state = given["state"] and State(given["state"])
     if state and (state.runs or state.damaged):
@@ -93,11 +94,10 @@ def _job(
         rows = run_sweep(
             cells, seeds, state=state, jobs=given["jobs"], scheduler=scheduler, progress=progress
         )
-    errors = {
-        str(row.error): Failure(row.cell.settings["app"], row.error) for row in rows if row.error
-    }
-    for failure in errors.values():
-        print(error_text(failure), file=sys.stderr)
+    errors = {str(row.error): (row.cell.settings["app"], row.error) for row in rows if row.error}
+    for app, error in errors.values():
+        name = None if error.message.startswith(f"{app}: ") else app
+        print(error_text(Failure(name, error)), file=sys.stderr)
     csv: Path | None = given["csv"]
     if csv and csv != STDOUT:
         write_atomically(csv, sweep_csv(rows).encode())

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import closing
 from functools import partial
 from typing import Any, NamedTuple
@@ -19,6 +19,7 @@ from qverdict.network.characterize.sweeps import (
     rate_sweep,
     staleness_sweep,
 )
+from qverdict.network.contention.scenario import is_scenario
 from qverdict.network.loading import load
 from qverdict.network.seeds import MAX_SEEDS
 from qverdict.parallel import run_tasks
@@ -63,7 +64,13 @@ class Profile(NamedTuple):
         return fields | {"trace": self.trace._asdict()}
 
 
-def profile_all(apps: Sequence[str], study: Study, *, jobs: int | None = None) -> list[Profile]:
+def profile_all(
+    apps: Sequence[str],
+    study: Study,
+    *,
+    jobs: int | None = None,
+    progress: Callable[[int, int], None] = lambda done, total: None,
+) -> list[Profile]:
     """Each app is a protocol's name or a file. The result does not depend on `jobs`."""
     if not 2 <= study.seeds.stop - study.seeds.start <= MAX_SEEDS:
         raise QverdictError(f"seeds must be from 2, which an interval needs, to {MAX_SEEDS:,}")
@@ -87,6 +94,7 @@ def profile_all(apps: Sequence[str], study: Study, *, jobs: int | None = None) -
             if sweep is None:
                 raise QverdictError(f"the process that ran the {axis} sweep of {app} died")
             done[app, axis] = sweep
+            progress(len(done), len(tasks))
     return [
         Profile(
             name,
@@ -101,6 +109,11 @@ def profile_all(apps: Sequence[str], study: Study, *, jobs: int | None = None) -
 def _names(apps: Sequence[str]) -> list[str]:
     names: list[str] = []
     for app in apps:
+        if is_scenario(app):
+            raise QverdictError(
+                f"a signature is that of one protocol, and {app} is a scenario",
+                remedy="Name its tenants' protocols, or use `qverdict net contention`.",
+            )
         with load(app) as application:
             if application.name.casefold() in map(str.casefold, names):
                 raise QverdictError(

@@ -11,9 +11,9 @@ from typing import NamedTuple
 import numpy as np
 
 from qverdict.network.metrics.accumulator import Metrics, ratio
-from qverdict.network.trace import Sink, Tee, replay
 from qverdict.network.trace.events import Event
-from qverdict.network.trace.sink import Terms
+from qverdict.network.trace.reader import replay
+from qverdict.network.trace.sink import Sink, Tee, Terms
 
 _BINS = 20
 

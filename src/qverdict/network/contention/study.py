@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import closing
 from dataclasses import dataclass
 from functools import cached_property, partial
@@ -95,6 +95,7 @@ def run_study(
     score: str = "contracts_met",
     backend: str = "reference",
     jobs: int | None = None,
+    progress: Callable[[int, int], None] = lambda done, total: None,
 ) -> Study:
     """Every mix and policy is checked before the first run."""
     if score not in SCORES:
@@ -119,6 +120,7 @@ def run_study(
                 seed, mix, policy = keys[index]
                 raise QverdictError(f"the process that ran {mix} under {policy}, seed {seed}, died")
             done[keys[index]] = scores
+            progress(len(done), len(tasks))
     runs = {m: {p: [done[seed, m, p] for seed in seeds] for p in policy_of} for m in mix_of}
     return Study(score, seeds, backend, dict(zip(mix_of, scenarios, strict=True)), runs)
 

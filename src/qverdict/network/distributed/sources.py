@@ -22,7 +22,15 @@ def read_circuit(source: Source) -> Circuit:
     if (file := os.fspath(source)).lower().endswith(".qs"):
         from qverdict.interop.qsharp.reader import from_qsharp
 
-        return from_qsharp(file, None, DEFAULT_TIMEOUT)
+        try:
+            return from_qsharp(file, None, DEFAULT_TIMEOUT)
+        except QverdictError as error:
+            if "--entry" in (error.remedy or ""):  # `net` has no such flag
+                error.remedy = (
+                    "Mark one operation that takes no arguments with @EntryPoint(). "
+                    "In Python, qverdict.load(file, entry=...) gives a circuit to split."
+                )
+            raise
     from qverdict import qasm
 
     return qasm.load(file)

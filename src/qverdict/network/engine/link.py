@@ -7,7 +7,7 @@ from collections import deque
 from qverdict.network.engine.clock import Clock
 from qverdict.network.engine.queues import Pair, Queue, Request
 from qverdict.network.policy import Policy
-from qverdict.network.supplies import OutOfPairsError, Supply
+from qverdict.network.supplies.protocol import OutOfPairsError, Supply
 
 
 class Link(Queue):

@@ -1,6 +1,6 @@
 """The figures of a run, from its events alone."""
 
-from qverdict.network.metrics.accumulator import Metrics, measure_trace
-from qverdict.network.metrics.report import RoleResult, RunReport
+from qverdict.network.metrics.accumulator import measure_trace
+from qverdict.network.metrics.report import RunReport
 
-__all__ = ["Metrics", "RoleResult", "RunReport", "measure_trace"]
+__all__ = ["RunReport", "measure_trace"]

@@ -11,7 +11,7 @@ from importlib import import_module
 from qverdict.network.api import Application, NetworkError
 from qverdict.network.distributed import names
 
-__all__ = ["CATALOG", "CORE", "find"]
+__all__ = ["CORE"]
 
 CORE = (
     "anonymous_transmission",

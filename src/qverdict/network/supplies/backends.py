@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import sys
 import warnings
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field, replace
-from functools import cache
+from functools import cache, partial
 from importlib import import_module
 
 from qverdict.errors import QverdictError
@@ -26,6 +26,8 @@ class Backend:
     origin: Mapping[str, str] = field(default_factory=dict)
     """For the trace: what decides the pairs, beside the links' settings and the seed."""
     argument: str = ""
+    survey: Callable[[Collection[tuple[str, str]]], None] | None = None
+    """Is told all the run's links before it starts."""
 
     def __call__(self, link: SuppliedLink) -> Supply:
         return self.make(replace(link, argument=self.argument) if self.argument else link)
@@ -52,7 +54,7 @@ def find(given: str) -> Backend:
 
 def _replay(file: str) -> Backend:
     from qverdict.network.supplies.pairs_file import read_pairs
-    from qverdict.network.supplies.replay import ReplaySupply
+    from qverdict.network.supplies.replay import ReplaySupply, warn_of_unused
 
     if not file:
         raise QverdictError(
@@ -61,7 +63,8 @@ def _replay(file: str) -> Backend:
         )
     recording = read_pairs(file)
     origin = {"sha256": recording.sha256}
-    return Backend("replay", lambda link: ReplaySupply(recording, link.ends), origin)
+    survey = partial(warn_of_unused, recording)
+    return Backend("replay", lambda link: ReplaySupply(recording, link.ends), origin, survey=survey)
 
 
 @cache

@@ -39,6 +39,8 @@ class Recording:
     """Each pair's wait and fidelity, by the link's ends in order, or all under `ANY_LINK`."""
     sha256: str
     """Of those pairs, so that saving the file in another way does not change it."""
+    lines: Mapping[Ends, int]
+    """Where each link's first row is."""
 
 
 def read_pairs(file: str) -> Recording:
@@ -59,8 +61,10 @@ def _parse(text: str, file: str) -> Recording:
     header, rows = table
     if not rows:
         raise QverdictError("there are no pairs below the header", file=file, line=header.line)
-    links = _Reader(header, rows, file).links()
-    return Recording(file, links, sha256(ascii(sorted(links.items())).encode()).hexdigest())
+    reader = _Reader(header, rows, file)
+    links = reader.links()
+    digest = sha256(ascii(sorted(links.items())).encode()).hexdigest()
+    return Recording(file, links, digest, reader.first_lines)
 
 
 def _check_version(lines: Sequence[str], file: str) -> None:
@@ -76,6 +80,7 @@ def _check_version(lines: Sequence[str], file: str) -> None:
 
 class _Reader:
     def __init__(self, header: Row, rows: Sequence[Row], file: str) -> None:
+        self.first_lines: dict[Ends, int] = {}
         self._file = file
         self._rows = rows
         self._nodes: set[str] = set()
@@ -98,6 +103,7 @@ class _Reader:
         for row in self._rows:
             wait, fidelity = self._number(row, self._clock), self._number(row, "fidelity")
             ends = self._ends(row)
+            self.first_lines.setdefault(ends, row.line)
             if wait < 0:
                 self._refuse(row, f"{self._clock} cannot be negative")
             if self._clock == "time":
@@ -145,7 +151,7 @@ class _Reader:
         if not a or a == b:
             self._refuse(row, "src and dst must name two different nodes")
         for node in (name for name in (a, b) if name not in self._nodes):
-            # Rows of a link that the run lacks are not used, so a slip would lose a pair unseen.
+            # Rows of a link that the run lacks are not used, so a slip would lose a pair.
             plain = _DECORATION.sub("", normalize("NFKC", node).casefold())
             if (first := self._spellings.setdefault(plain, node)) != node:
                 cause = f"{node!a:.40} and {first!a:.40} look like one node"

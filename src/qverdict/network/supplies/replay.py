@@ -2,10 +2,17 @@
 
 from __future__ import annotations
 
+import logging
+from collections.abc import Collection
+from functools import cache
+
 from qverdict.errors import QverdictError
-from qverdict.network.supplies.pairs_file import ANY_LINK, Recording
+from qverdict.network.supplies.pairs_file import ANY_LINK, Ends, Recording
 from qverdict.network.supplies.protocol import OutOfPairsError
 from qverdict.network.wording import unknown
+from qverdict.plaintext import printable
+
+_MOST_WARNINGS = 5
 
 
 class ReplaySupply:
@@ -31,3 +38,22 @@ class ReplaySupply:
             file=self._file,
             remedy="Record more, or shorten the run. No pair is replayed twice on a link.",
         )
+
+
+def warn_of_unused(recording: Recording, links: Collection[Ends]) -> None:
+    """A row may be of a larger network, or hold a slip. Only its author can tell which."""
+    spare = [ends for ends in recording.links if ends != ANY_LINK and ends not in links]
+    # The shortest first, since a slip is one row and a real link is many.
+    spare.sort(key=lambda ends: len(recording.links[ends]))
+    for ends in spare[:_MOST_WARNINGS]:
+        count, place = len(recording.links[ends]), f"{recording.file}:{recording.lines[ends]}"
+        rows = "this row is" if count == 1 else f"{count:,} rows from here on are"
+        why = unknown("link", "-".join(ends), map("-".join, links))
+        _warn_once(f"{place}: {rows} not used, for in this run {why}")
+    if (more := len(spare) - _MOST_WARNINGS) > 0:
+        _warn_once(f"{recording.file}: nor are the rows of other links: {more:,} more")
+
+
+@cache  # each seed of a series would say the same
+def _warn_once(sentence: str) -> None:
+    logging.getLogger("qverdict").warning(printable(f"warning: {sentence}"))

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import closing
 from dataclasses import dataclass
@@ -13,13 +12,11 @@ from qverdict.budget import DEFAULT_MEMORY
 from qverdict.errors import QverdictError
 from qverdict.network.packed import Packed
 from qverdict.network.scores import scores
-from qverdict.network.seeds import Interval, _intervals, mean_interval
+from qverdict.network.seeds import CONTENTION, Interval, figure_intervals
 from qverdict.network.sweep.grid import Cell
 from qverdict.network.sweep.state import Figures, State
 from qverdict.parallel import run_tasks
 
-_CONTENTION = {"contracts_met": 1.0, "throughput": math.inf, "staleness": math.inf, "fairness": 1.0}
-"""A scenario's scores, with the most that each can be."""
 _TASKS = 256
 _MOST_IN_A_TASK = 32
 """A run may take a millisecond, and sending a task takes several; a kill loses those under way."""
@@ -35,13 +32,7 @@ class Row:
 
     @cached_property
     def intervals(self) -> Mapping[str, Interval]:
-        if len(self.runs) < 2:
-            return {}
-        return dict(_intervals(self.runs)) | {
-            name: mean_interval([run[name] for run in self.runs], 0.0, most)
-            for name, most in _CONTENTION.items()
-            if self.runs[0][name] is not None
-        }
+        return dict(figure_intervals(self.runs)) if len(self.runs) > 1 else {}
 
 
 class _Batch(NamedTuple):
@@ -99,7 +90,7 @@ def _play(packed: Packed, seeds: Sequence[int]) -> _Batch:
             for seed in seeds:
                 result = play(seed)
                 found = result.report._asdict() | scores(result.report, result.config)
-                found |= {name: getattr(result.contention, name, None) for name in _CONTENTION}
+                found |= {name: getattr(result.contention, name, None) for name in CONTENTION}
                 runs[seed] = {
                     name: value
                     for name, value in found.items()

@@ -1,7 +1,6 @@
 """Traces: the events of a run, and the JSON Lines file that holds them.
 
-A run emits into a `Sink`: `write_trace` gives one, and `qverdict.network.metrics.Metrics` is
-another. `read_trace` gives the events back, and `replay` passes them to a sink again.
+A run emits into a `Sink`, which `write_trace` gives. `read_trace` gives the events back.
 """
 
 from qverdict.network.trace.events import (
@@ -14,8 +13,8 @@ from qverdict.network.trace.events import (
     Requested,
     Violated,
 )
-from qverdict.network.trace.reader import read_trace, replay
-from qverdict.network.trace.sink import Sink, Tee
+from qverdict.network.trace.reader import read_trace
+from qverdict.network.trace.sink import Sink
 from qverdict.network.trace.writer import write_trace
 
 __all__ = [
@@ -27,9 +26,7 @@ __all__ = [
     "QubitSent",
     "Requested",
     "Sink",
-    "Tee",
     "Violated",
     "read_trace",
-    "replay",
     "write_trace",
 ]

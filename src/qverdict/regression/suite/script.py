@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import os
-import sys
 import traceback
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -14,6 +12,7 @@ from qverdict.errors import QverdictError
 from qverdict.regression.options import parse_equivalence
 from qverdict.regression.suite.entry import Entry
 from qverdict.regression.tracing import collecting_lines
+from qverdict.scripts import as_a_script
 
 _MODULE = "__qverdict_suite__"
 _SHAPE = "Write: def circuits(): return {'name': circuit, ...}"
@@ -50,31 +49,12 @@ def read_script(path: Path) -> list[Entry]:
 @contextmanager
 def running(path: Path, role: str) -> Iterator[ModuleType]:
     """Run a user's file. What it raises, or what is called in it meanwhile, names its line."""
-    module = ModuleType(_MODULE)
-    module.__file__ = os.path.abspath(path)
     try:
-        with _as_a_script(module, os.path.dirname(module.__file__)):
+        with as_a_script(_MODULE, path) as module:
             exec(compile(path.read_bytes(), str(path), "exec", dont_inherit=True), vars(module))
             yield module
     except (Exception, SystemExit) as error:
         raise _failure(error, str(path), role) from error
-
-
-@contextmanager
-def _as_a_script(module: ModuleType, folder: str) -> Iterator[None]:
-    """Let the suite import its neighbours, and undo what it would leave behind."""
-    start, search, no_bytecode = os.getcwd(), sys.path.copy(), sys.dont_write_bytecode
-    sys.modules[_MODULE] = module
-    sys.path.insert(0, folder)
-    # Python trusts cached bytecode whose source has the same size and second: a quick edit of
-    # one character would be checked as the old circuit, and pass.
-    sys.dont_write_bytecode = True
-    try:
-        yield
-    finally:
-        os.chdir(start)
-        sys.path[:] = search
-        sys.dont_write_bytecode = no_bytecode
 
 
 def _failure(error: BaseException, file: str, role: str) -> QverdictError:

@@ -10,14 +10,15 @@ from typing import TYPE_CHECKING
 from qverdict.network.metrics.report import RunReport
 from qverdict.network.metrics.timeline import Lane, Timeline
 from qverdict.network.scores import scores
-from qverdict.network.trace import read_trace, replay
+from qverdict.network.trace.reader import read_trace, replay
 from qverdict.report.html.chart import Axis, Chart
 from qverdict.report.html.frame import document
 from qverdict.report.html.markup import Content, Html, tag
 from qverdict.report.html.widgets import Bar, badge, bars, card, facts, hint, table
-from qverdict.report.network.run import _rows, time_unit
+from qverdict.report.network.run import run_rows, time_unit
 from qverdict.report.network.scores import score_rows
-from qverdict.report.network.timeline import _COLOURS, _time
+from qverdict.report.network.tenants import contention_rows
+from qverdict.report.network.timeline import LANE_COLOURS, slice_time
 
 if TYPE_CHECKING:
     from qverdict.network.runner import Result
@@ -38,7 +39,7 @@ def run_page(
     title = [badge("good" if report.app_success else "bad", word), " ", tag("span", report.app)]
     both = [("this run", report.app_utility), ("no entanglement", baseline)]
     utility = _utilities((name, value) for name, value in both if value is not None)
-    summary = card(title, utility, facts([*_rows(report), *more]), level=1)
+    summary = card(title, utility, facts([*run_rows(report), *more]), level=1)
     drawn = card("Timeline", _timeline(timeline, report)) if timeline.lanes else None
     return document(f"{report.app} {word}", summary, drawn)
 
@@ -48,7 +49,7 @@ def live_page(result: Result, trace: Path) -> str:
     timeline = Timeline()
     if trace.is_file():
         replay(read_trace(trace), timeline)
-    more = score_rows(scores(result.report, result.config))
+    more = [*score_rows(scores(result.report, result.config)), *contention_rows(result.contention)]
     return run_page(result.report, timeline, more, baseline=result.config.get("baseline"))
 
 
@@ -93,11 +94,11 @@ def _timeline(timeline: Timeline, report: RunReport) -> Iterator[Content]:
     unit, size = time_unit(report.sim_duration)
     start = timeline.origin / size
     time = Axis.linear(f"Simulated time ({unit})", start, start + report.sim_duration / size)
-    kinds = list(_COLOURS)
+    kinds = list(LANE_COLOURS)
     lanes = sorted(timeline.lanes, key=lambda lane: (kinds.index(lane.kind), lane.name))
 
     def times(slices: Iterable[int]) -> list[float]:
-        return [_time(timeline, index) / size for index in slices]
+        return [slice_time(timeline, index) / size for index in slices]
 
     yield hint("A stroke for each busy moment, as tall as its share of the row's busiest.")
     yield tag(

@@ -14,21 +14,21 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
-_COLUMNS = {
+PANELS = {
     "fidelity": ("Link fidelity", 1.0),
     "rate": ("Link rate (/s)", 1.0),
     "staleness": ("Pair age (ms)", 1e3),
 }
-_MARKED = ("fidelity_threshold", "rate_threshold", "staleness_halflife_range")
+MARKED = ("fidelity_threshold", "rate_threshold", "staleness_halflife_range")
 
 
 def curves_plot(profiles: Sequence[Profile], suffix: str) -> bytes:
     def draw(figure: Figure) -> None:
-        grid = figure.subplots(len(profiles), len(_COLUMNS), sharey="row", squeeze=False)
+        grid = figure.subplots(len(profiles), len(PANELS), sharey="row", squeeze=False)
         for row, profile in zip(grid, profiles, strict=True):
             row[0].set_title(label(profile.app), loc="left", fontweight="bold")
             row[0].set_ylabel("Utility")
-            for axes, axis in zip(row, _COLUMNS, strict=True):
+            for axes, axis in zip(row, PANELS, strict=True):
                 if axis in profile.sweeps:
                     _panel(axes, axis, profile.sweeps[axis])
                 else:
@@ -45,14 +45,14 @@ def curves_plot(profiles: Sequence[Profile], suffix: str) -> bytes:
 
 
 def _panel(axes: Axes, axis: str, sweep: Sweep) -> None:
-    name, scale = _COLUMNS[axis]
+    name, scale = PANELS[axis]
     points = sweep.points
     xs = [point.x * scale for point in points]
     lows, highs = [p.utility_low for p in points], [p.utility_high for p in points]
     axes.fill_between(xs, lows, highs, color="#b7d7ea", linewidth=0)
     axes.plot(xs, [point.utility for point in points], ".-", color="#0072b2", linewidth=1)
     for kind, crossing in sweep.crossings.items():
-        if crossing and kind in _MARKED:
+        if crossing and kind in MARKED:
             axes.axvline(crossing.value * scale, color="#c1272d", linestyle="--", linewidth=1)
     if axis == "rate":
         axes.set_xscale("log")

@@ -3,13 +3,16 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Iterable, Sequence
-from typing import Any
+from collections.abc import Iterable, Mapping, Sequence
+from typing import TYPE_CHECKING, Any
 
 from qverdict.network.arbitration import POLICIES
-from qverdict.network.contention.scenario import MIXES
+from qverdict.network.contention.scenario import MIXES, Scenario
 from qverdict.network.plan import Plan, allowed
 from qverdict.plaintext import printable
+
+if TYPE_CHECKING:
+    from qverdict.network.contention.play import Cast
 
 _FORMAT = "qverdict-network-list"
 _VERSION = 1
@@ -24,7 +27,7 @@ def list_text(plans: Sequence[Plan]) -> str:
     closing = [
         f"Mixes of tenants: {', '.join(MIXES)}",
         f"Policies: {', '.join(POLICIES)}",
-        "`qverdict net list NAME` shows a protocol's parameters.",
+        "`qverdict net list NAME` shows a protocol's parameters, or a mix's tenants.",
     ]
     return _text([f"{'protocol':{width}}  roles", *rows, "", *closing])
 
@@ -45,9 +48,31 @@ def detail_text(plan: Plan) -> str:
     return _text(lines)
 
 
-def list_json(plans: Sequence[Plan]) -> str:
+def scenario_text(scenario: Scenario, cast: Cast) -> str:
+    lines = [
+        ": ".join(filter(None, (scenario.name, scenario.summary))),
+        "",
+        f"  duration  {cast.duration:g} s",
+        f"  topology  {cast.graph.name}",
+        f"  network   {_settings(cast.settings) or 'as the topology has it'}",
+    ]
+    for spec, plan, nodes in cast.tenants:
+        places = ", ".join(f"{role} on {node}" for role, node in nodes.items())
+        timing = {key: time for key, time in (("start", spec.start), ("pause", spec.pause)) if time}
+        lines += ["", f"  {spec.name}: {plan.application.name}, with {places}"]
+        details = {"parameters": plan.parameters, "demand": spec.terms, "timing": timing}
+        lines += [f"      {name:10}  {_settings(part)}" for name, part in details.items() if part]
+    return _text(lines)
+
+
+def scenario_json(scenario: Scenario, cast: Cast) -> str:
+    about = {"name": scenario.name, "summary": scenario.summary, "topology": cast.graph.name}
+    return list_json([], scenario=about | {"network": dict(cast.settings)} | cast.config())
+
+
+def list_json(plans: Sequence[Plan], **more: Any) -> str:
     document = {"format": _FORMAT, "version": _VERSION, "protocols": [*map(_entry, plans)]}
-    return json.dumps(document, indent=2) + "\n"
+    return json.dumps(document | more, indent=2) + "\n"
 
 
 def _entry(plan: Plan) -> dict[str, Any]:
@@ -70,6 +95,10 @@ def _entry(plan: Plan) -> dict[str, Any]:
             for key, parameter in application.parameters.items()
         },
     }
+
+
+def _settings(values: Mapping[str, Any]) -> str:
+    return ", ".join(f"{key} {value}" for key, value in values.items())
 
 
 def _text(lines: Iterable[str]) -> str:

@@ -23,7 +23,7 @@ def run_text(report: RunReport, more: Iterable[tuple[str, str]] = ()) -> str:
     lines = [
         f"{report.app}: {verdict(report)}",
         "",
-        *(f"  {label:11} {text}" for label, text in (*_rows(report), *more)),
+        *(f"  {label:11} {text}" for label, text in (*run_rows(report), *more)),
     ]
     return "".join(printable(line) + "\n" for line in lines)
 
@@ -51,7 +51,7 @@ def _counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
-def _rows(report: RunReport) -> Iterator[tuple[str, str]]:
+def run_rows(report: RunReport) -> Iterator[tuple[str, str]]:
     yield (
         "run",
         f"{seconds(report.sim_duration)} on {report.topology}, {report.backend} backend, "
@@ -82,7 +82,9 @@ def _rows(report: RunReport) -> Iterator[tuple[str, str]]:
     yield "classical", _classical(report)
     for name, tenant in report.tenants.items():
         pairs = _counted(tenant.n_delivered, "pair")
-        yield "tenant", f"{name}: {verdict(tenant)}, {pairs}, violations: {_violations(tenant)}"
+        unfinished = any(payload.get("sessions") == 0 for payload in tenant.payloads.values())
+        ending = "finished no session, so utility 0" if unfinished else verdict(tenant)
+        yield "tenant", f"{name}: {ending}, {pairs}, violations: {_violations(tenant)}"
     if not report.tenants:
         yield from _roles(report)
 

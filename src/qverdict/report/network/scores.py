@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 
 _FORMAT = "qverdict-network-seeds"
 _VERSION = 1
+_SHOWN_AT_ZERO = ("app_utility", "above_baseline", "secret_fraction", "contracts_met")
 
 
 def result_views(result: Result) -> tuple[str, str]:
@@ -44,7 +45,7 @@ def series_views(series: Series) -> tuple[str, str]:
         *(
             f"  {name:16} {mean:9.4g}   {low:.4g} to {high:.4g}"
             for name, (mean, low, high) in intervals.items()
-            if low or high or name in ("app_utility", "above_baseline", "secret_fraction")
+            if low or high or name in _SHOWN_AT_ZERO
         ),
     ]
     document = {

@@ -17,14 +17,14 @@ from qverdict.network.characterize.curves import Crossing, Point
 from qverdict.network.characterize.profile import AXES, Profile
 from qverdict.network.characterize.sweeps import Study
 from qverdict.network.seeds import CONFIDENCE
-from qverdict.plaintext import printable
+from qverdict.plaintext import printable, spreadsheet_text
 from qverdict.version import __version__
 
 FORMAT = "qverdict-network-signatures"
 VERSION = 1
 
 _NONE = "-"
-_HEADINGS = (
+HEADINGS = (
     "app",
     "parties",
     "cv",
@@ -53,7 +53,7 @@ _TEX = {
 
 
 def signature_table(profiles: Sequence[Profile]) -> str:
-    rows = [_HEADINGS, *map(_cells, profiles)]
+    rows = [HEADINGS, *map(signature_cells, profiles)]
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     lines = [
         "  ".join([row[0].ljust(widths[0]), *map(str.rjust, row[1:], widths[1:])]) for row in rows
@@ -73,11 +73,11 @@ def signature_latex(profiles: Sequence[Profile]) -> str:
 
     lines = [
         f"% Needs booktabs. Brackets: {CONFIDENCE:.0%} intervals over {profiles[0].n_seeds} seeds.",
-        rf"\begin{{tabular}}{{l{'r' * (len(_HEADINGS) - 1)}}}",
+        rf"\begin{{tabular}}{{l{'r' * (len(HEADINGS) - 1)}}}",
         r"\toprule",
-        row(_HEADINGS),
+        row(HEADINGS),
         r"\midrule",
-        *(row(_cells(profile)) for profile in profiles),
+        *(row(signature_cells(profile)) for profile in profiles),
         r"\bottomrule",
         r"\end{tabular}",
     ]
@@ -156,14 +156,11 @@ def _csv(heading: list[str], rows: list[list[Any]]) -> str:
     text = io.StringIO()
     writer = csv.writer(text, lineterminator="\n")
     writer.writerow(heading)
-    for app, *figures in rows:
-        name = printable(app)
-        # A spreadsheet would run such a name as a formula.
-        writer.writerow([f"'{name}" if name.lstrip().startswith((*"=+-@",)) else name, *figures])
+    writer.writerows([spreadsheet_text(app), *figures] for app, *figures in rows)
     return text.getvalue()
 
 
-def _cells(profile: Profile) -> tuple[str, ...]:
+def signature_cells(profile: Profile) -> tuple[str, ...]:
     trace = profile.trace
     return (
         printable(profile.app),

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
-_COLOURS = {
+LANE_COLOURS = {
     "requests": "#666666",
     "pairs": "#0072b2",
     "qubits": "#009e73",
@@ -42,20 +42,20 @@ def timeline_plot(timeline: Timeline, report: RunReport, suffix: str) -> bytes:
     return picture(draw, (10, sum(heights) + 1.1), suffix)
 
 
-def _time(timeline: Timeline, index: int) -> float:
+def slice_time(timeline: Timeline, index: int) -> float:
     return timeline.origin + (index + 0.5) * timeline.width
 
 
 def _lanes(axes: Axes, timeline: Timeline, size: float) -> None:
     """A tick for each busy slice, as tall as its share of the lane's busiest."""
-    order = list(_COLOURS)
+    order = list(LANE_COLOURS)
     lanes = sorted(timeline.lanes, key=lambda lane: (order.index(lane.kind), lane.name))
     for row, lane in enumerate(lanes):
         counts = timeline.lanes[lane]
         most = max(counts.values())
-        times = [_time(timeline, index) / size for index in counts]
+        times = [slice_time(timeline, index) / size for index in counts]
         tops = [row + 0.4 - 0.8 * max(count / most, 0.1) for count in counts.values()]
-        axes.vlines(times, row + 0.4, tops, colors=_COLOURS[lane.kind], linewidth=0.9)
+        axes.vlines(times, row + 0.4, tops, colors=LANE_COLOURS[lane.kind], linewidth=0.9)
     names = [
         f"{lane.kind}: {label(lane.name)} ({timeline.lanes[lane].total():,})" for lane in lanes
     ]
@@ -68,7 +68,7 @@ def _series(axes: Axes, timeline: Timeline, name: str, size: float) -> None:
     """A dot at each slice's mean, on a line from its least value to its greatest."""
     spreads = timeline.series[name].values()
     unit, scale = time_unit(max(s.high for s in spreads)) if name == "latency" else ("", 1)
-    times = [_time(timeline, index) / size for index in timeline.series[name]]
+    times = [slice_time(timeline, index) / size for index in timeline.series[name]]
     lows, highs = [s.low / scale for s in spreads], [s.high / scale for s in spreads]
     axes.vlines(times, lows, highs, colors="#b7d7ea", linewidth=0.9)
     # Rounded, or the axis would zoom in on the rounding error of a constant's mean.
