@@ -142,13 +142,22 @@ contract = together(
     ),
 )
 
+_local_noise = together(
+    unset("--p1", "P", LocalNoise.p1, "local: depolarizing probability of a one-qubit gate."),
+    unset("--p2", "P", LocalNoise.p2, "local: depolarizing probability of a two-qubit gate."),
+    unset("--readout", "P", LocalNoise.readout, "local: probability of misreading a bit."),
+)
+
+offline_backend = together(
+    value("--backend", "NAME", "local", "Whose noise: local, or a model such as fake_torino."),
+    _local_noise,
+)
+
 backend = together(
     value(
         "--backend", "NAME", "local", "Whose noise: local, ionq, or a model such as fake_torino."
     ),
-    unset("--p1", "P", LocalNoise.p1, "local: depolarizing probability of a one-qubit gate."),
-    unset("--p2", "P", LocalNoise.p2, "local: depolarizing probability of a two-qubit gate."),
-    unset("--readout", "P", LocalNoise.readout, "local: probability of misreading a bit."),
+    _local_noise,
     unset("--noise-model", "NAME", "forte-1", "ionq: the simulator's noise model."),
     click.option(
         "--native",
@@ -209,7 +218,7 @@ output = together(
 
 
 def chosen_backend(given: Mapping[str, Any]) -> Backend:
-    return make_backend(given["backend"], **{key: given[key] for key in BACKEND_OPTIONS})
+    return make_backend(given["backend"], **{key: given.get(key) for key in BACKEND_OPTIONS})
 
 
 def as_typed(given: Mapping[str, Any]) -> list[str]:

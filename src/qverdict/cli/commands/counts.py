@@ -19,7 +19,7 @@ from qverdict.regression.settings import BACKEND_OPTIONS
 @click.command()
 @click.argument("circuit", type=flags.PATH)
 @click.argument("counts_file", metavar="COUNTS", type=flags.PATH)
-@flags.backend
+@flags.offline_backend
 @flags.value(
     "--tolerance", "DISTANCE", 0.0, "How far, in total variation, the real noise may be from that."
 )
@@ -40,7 +40,8 @@ def counts(
     from qverdict.report.single import views
 
     source = click.get_current_context().get_parameter_source
-    stated = any(source(k) != ParameterSource.DEFAULT for k in ("backend", *BACKEND_OPTIONS))
+    noise = given.keys() & {"backend", *BACKEND_OPTIONS}
+    stated = any(source(key) != ParameterSource.DEFAULT for key in noise)
 
     def job() -> tuple[str, str, int]:
         if (
