@@ -6,9 +6,11 @@
 | `pycon` | Run as a doctest, in the same namespace. |
 | `console` | Each `$ ` line is run by bash. It must exit 0, or N if it ends with `# exits N`. |
 | | If output follows it, that must match, where `...` stands for anything. |
-| `qasm` | Saved as a file, if its first line is a comment such as `// bell.qasm`. |
+| `qasm` | Saved as a file, if its first line is a comment such as `// bell.qasm`; else read. |
+| `qsharp`, `toml`, `python` | Saved in the same way; the last two by `# name.toml`. |
 
-Other fences, such as `sh` for installing, are not run. The folder holds a copy of examples/.
+test_manual.py checks all other fences, and the commands in the text, without running them. The
+folder holds a copy of examples/.
 """
 
 import doctest
@@ -17,11 +19,15 @@ import re
 import shutil
 import subprocess
 import sys
+import tomllib
 from pathlib import Path
 
 import pytest
 from sybil import Sybil
-from sybil.parsers.markdown import CodeBlockParser, PythonCodeBlockParser, SkipParser
+from sybil.evaluators.python import PythonEvaluator
+from sybil.parsers.markdown import CodeBlockParser
+
+import qverdict
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
@@ -30,7 +36,8 @@ LOOSELY = doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE
 
 def run_console(example):
     environment = os.environ | {
-        "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
+        "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}",
+        "QVERDICT_PROGRESS": str(Path("progress.json").resolve()),
     }
     for step in re.split(r"^\$ ", example.parsed, flags=re.MULTILINE)[1:]:
         command, _, expected = step.replace("\\\n", "").partition("\n")
@@ -62,29 +69,47 @@ def run_pycon(example):
     )
 
 
-def save_qasm(example):
-    if named := re.match(r"// ([\w/-]+\.(?:qasm|inc))\n", example.parsed):
+def save(example):
+    if named := re.match(r"(?://|#) ([\w/-]+\.(?:qasm|inc|qs|toml|py))\n", example.parsed):
         Path(named[1]).parent.mkdir(parents=True, exist_ok=True)
         Path(named[1]).write_text(example.parsed, "utf-8")
+        return True
+    return False
+
+
+def saving(otherwise):
+    def evaluate(example):
+        if not save(example):
+            otherwise(example)
+
+    return evaluate
+
+
+def read_qasm(example):
+    qverdict.loads(f'include "stdgates.inc";\n{example.parsed}')
+
+
+def refuse(example):
+    pytest.fail("give this fence a file name, and a command that uses it")
 
 
 SYBIL = Sybil(
     [
-        PythonCodeBlockParser(doctest_optionflags=LOOSELY),
+        CodeBlockParser("python", saving(PythonEvaluator())),
         CodeBlockParser("pycon", run_pycon),
         CodeBlockParser("console", run_console),
-        CodeBlockParser("qasm", save_qasm),
-        SkipParser(),
+        CodeBlockParser("qasm", saving(read_qasm)),
+        CodeBlockParser("qsharp", saving(refuse)),
+        CodeBlockParser("toml", saving(lambda example: tomllib.loads(example.parsed))),
     ]
 )
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+@pytest.mark.parametrize(
+    "page", [page for page in PAGES if list(SYBIL.parse(page))], ids=lambda page: page.name
+)
 def test_the_examples_run_as_shown(page, tmp_path, monkeypatch):
-    examples = list(SYBIL.parse(page))
-    if not examples:
-        pytest.skip("the page has no examples")
     shutil.copytree(ROOT / "examples", tmp_path / "examples")
     monkeypatch.chdir(tmp_path)
-    for example in examples:
+    for example in SYBIL.parse(page):
         example.evaluate()

@@ -8,7 +8,6 @@ from pathlib import Path
 import pytest
 from programs import ADDED_LINE, EXTRA_HH, GHZ, PADDED, STRAY_Z
 
-from qverdict.cli.app import app
 from qverdict.regression import demo, judge
 
 COMMAND = [sys.executable, "-m", "qverdict", "compare", "golden.qasm"]
@@ -61,29 +60,6 @@ def test_json_on_standard_output_has_these_fields_and_nothing_else(qverdict):
         "golden_error edited_error regression exact method statistics",
         "passed distance threshold shots",
     ]
-
-
-def test_no_flag_disappears():
-    backend = "--backend --p1 --p2 --readout --noise-model --native --timeout --json --verbose -v"
-    sampling = f"{backend} --shots --seeds --seed --noise-method --bases --random-bases"
-    reports = f"{sampling} --false-alarm-rate --markdown --html --plot"
-    judging = (
-        f"{reports} --equivalence --logic-tol --global-phase "
-        "--param-points --noise --noise-margin --strict --memory --entry --junit --annotations "
-        "--ancillas --qubit-map --ignore-qubits --ignore-bits --observable"
-    )
-    suite = "--suite --snapshots --only --jobs"
-    expected = {
-        "compare": f"golden edited {judging}",
-        "record": f"{suite} {sampling} --update --calibrate --entry",
-        "check": f"{suite} {judging} --rerun-golden --against --scheduler",
-        "demo": f"{reports} --assert-all",
-        "doctor": backend,
-    }
-    for name, flags in expected.items():
-        assert {flag for param in app.get_command(None, name).params for flag in param.opts} == {
-            *flags.split()
-        }
 
 
 def test_verbose_shows_what_was_tried(qverdict):

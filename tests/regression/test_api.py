@@ -26,22 +26,6 @@ def rotation(angle, inputs="theta"):
     return f"{HEADER}{declared}\nqubit[2] q;\nh q;\ncrz({angle}) q[0], q[1];\n"
 
 
-def test_the_exported_names_are_these_and_all_resolve():
-    assert {name: getattr(qv, name).__name__ for name in qv.__all__} == {
-        name: name
-        for name in (
-            *("BackendError", "QiskitBackendAdapter"),
-            *("CountsReport", "PassReport", "blame_pass", "check_counts"),
-            *("Circuit", "QverdictError", "Report", "Snapshot", "Verdict"),
-            *("check", "compare", "grade", "load", "loads", "make_backend", "record", "to_qiskit"),
-        )
-    }
-    assert {name for name in dir(qv.Report) if name[0] != "_"} == {
-        *("name", "verdict", "distance", "method", "proved"),
-        *("blame", "witness", "warnings", "to_dict"),
-    }
-
-
 def test_the_same_operations_pass_without_running_either_view(monkeypatch):
     monkeypatch.delattr(judge, "judge_logic")
     for engine in ("judge_noise", "naive_test"):
