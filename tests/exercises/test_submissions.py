@@ -159,3 +159,8 @@ def test_qsharp_is_handed_the_starters_registers(bell, saved, body, verdict):
     result = grade(bell, saved("answer.qs", text))
     assert result.verdict == verdict
     assert [d.line for d in result.diagnostics] == [3] * (not result)
+
+
+def test_python_saved_as_utf_16_is_told_so(bell, tmp_path):
+    (path := tmp_path / "answer.py").write_text("circuit = None\n", encoding="utf-16")
+    assert "saved as UTF-16" in grade(bell, path).diagnostics[0].message

@@ -9,6 +9,7 @@ from pathlib import Path
 from types import ModuleType
 
 from qverdict.errors import QverdictError
+from qverdict.qasm.decoding import read_bytes, wide_encoding
 from qverdict.regression.options import parse_equivalence
 from qverdict.regression.suite.entry import Entry
 from qverdict.regression.tracing import collecting_lines
@@ -49,9 +50,13 @@ def read_script(path: Path) -> list[Entry]:
 @contextmanager
 def running(path: Path, role: str) -> Iterator[ModuleType]:
     """Run a user's file. What it raises, or what is called in it meanwhile, names its line."""
+    code = read_bytes(str(path))
+    if encoding := wide_encoding(code):
+        cause = f"{role} is saved as {encoding[:6].upper()}, which Python cannot run"
+        raise QverdictError(cause, file=str(path), remedy="Save it as UTF-8.")
     try:
         with as_a_script(_MODULE, path) as module:
-            exec(compile(path.read_bytes(), str(path), "exec", dont_inherit=True), vars(module))
+            exec(compile(code, str(path), "exec", dont_inherit=True), vars(module))
             yield module
     except (Exception, SystemExit) as error:
         raise _failure(error, str(path), role) from error
