@@ -53,7 +53,7 @@ def marking_oracle(name):
 def joint_cnot(name):
     solution = qv.load(HERE / "joint_cnot.qs", entry=name)
     assert_same_operation(solution, np.eye(4)[[0, 3, 2, 1]])
-    assert_within(solution, multi_qubit=0)
+    assert_within(solution, multi_qubit=0, joint=True)
 
 
 @pytest.mark.parametrize(

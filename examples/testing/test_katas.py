@@ -47,7 +47,7 @@ def marking_oracle(solution):
 def joint_cnot(solution):
     cnot = np.eye(4)[[0, 3, 2, 1]]
     assert_same_operation(solution, cnot, inputs=[0])
-    assert_within(solution, multi_qubit=0)
+    assert_within(solution, multi_qubit=0, joint=True)
 
 
 @pytest.mark.parametrize(

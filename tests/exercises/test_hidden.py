@@ -81,7 +81,7 @@ def test_success_is_weighed_over_the_cases(make, over, passed):
 
 def test_a_joint_measurement_leaves_the_state_intact_and_two_single_ones_do_not(make):
     prepare = "h q[0]; cx q[0], q[1]; pow(odd) @ x q[1];"
-    rules = f"""[limits]\nmulti_qubit = 0
+    rules = f"""[limits]\nmulti_qubit = 0\njoint = true
         [[cases]]\nvalues = {{ odd = [0, 1] }}\nbefore = "{prepare}"
         [[checks]]\nkind = "success"\nwhen = "c == odd"
         [[checks]]\nkind = "state"\ncircuit = "{prepare}" """
@@ -110,7 +110,7 @@ def test_registers_that_have_moved_are_not_mistaken_for_others(make):
     ("text", "verdict", "words"),
     [
         (players(ALICE, BOB), "PASS", ""),
-        (players("", ""), "WRONG", f"0.75, and {math.cos(math.pi / 8) ** 2:.9g} is needed"),
+        (players("", ""), "WRONG", f"0.75, and {math.cos(math.pi / 8) ** 2:.4g} is needed"),
         (players("if (question) x pair[1];", ""), "INVALID", "only on the qubits"),
         (players("if (question) x far;", ""), "INVALID", "far"),
         (players("if (asked[1]) x half;", ""), "INVALID", "outside this def"),

@@ -29,7 +29,7 @@ def mixed():
 @pytest.mark.parametrize("name", ["H", "CNOT", "toffoli", "CCNOT", "mcx", "M", "measure"])
 def test_a_gate_is_forbidden_under_any_of_its_usual_names(name):
     assert check_within(mixed(), calls={name: 0}).passed is False
-    assert check_within(mixed(), calls={name: 2})
+    assert check_within(mixed(), calls={name: 2}, joint=True)
 
 
 def test_a_gate_set_may_use_other_tools_names():

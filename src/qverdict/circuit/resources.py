@@ -18,6 +18,9 @@ from qverdict.circuit.joint import JOINT, as_joint
 from qverdict.circuit.lifetimes import is_mark
 from qverdict.circuit.op import Op
 
+OPEN = "_open"
+"""Ends the name of a gate that has a control on 0, which is not the gate without it."""
+
 _FREE = frozenset({"barrier", "delay", "store"})
 _NOT_GATES = frozenset({"measure", "reset", JOINT})
 _INVERSES = {"s": "sdg", "sdg": "s", "t": "tdg", "tdg": "t", "sx": "sxdg", "sxdg": "sx"}
@@ -30,6 +33,7 @@ _WIDEST_SUMMARY = 8
 _CONTROLS = "controls"
 
 _Tally = Counter[tuple[str, str]]
+_Controls = tuple[int, ...]
 _Levels = dict[Hashable, float]
 _Paths = dict[Hashable, _Levels]
 
@@ -43,7 +47,7 @@ class Resources:
     """The longest chain of operations that share a qubit or a bit, with definitions opened."""
     operations: int
     gates: Mapping[str, int]
-    """Each elementary operation, named with all its controls: `h`, `ccx`, `c3z`, `measure`."""
+    """Each elementary operation, named with its controls: `h`, `c3z`, `cx_open`, `measure`."""
     calls: Mapping[str, int]
     """Each gate or subroutine that the program defines, at every level and under any modifier."""
     t_count: int
@@ -64,11 +68,15 @@ def resources(circuit: Circuit) -> Resources:
     return replace(resources_of(circuit.ops), width=circuit.num_qubits)
 
 
-def resources_of(ops: Sequence[Op]) -> Resources:
-    """Count what some operations use."""
-    tally = _Counting().body(ops, 0, inverse=False)
+def resources_of(ops: Sequence[Op], *, joint: bool = True, phases: bool = False) -> Resources:
+    """Count what some operations use.
+
+    Without `joint`, a joint measurement counts as what it is made of. With `phases`, `gphase` is
+    listed in `gates` and `calls`, although it adds to no total.
+    """
+    tally = _Counting(joint, phases).body(ops, (), inverse=False)
     levels: _Levels = {}
-    _Timing().advance(ops, levels)
+    _Timing(joint).advance(ops, levels)
 
     def of(kind: str) -> dict[str, int]:
         return {name: count for (k, name), count in sorted(tally.items()) if k == kind}
@@ -109,10 +117,11 @@ def _is_root(op: Op) -> bool:
 
 
 class _Counting:
-    def __init__(self) -> None:
-        self._known: dict[tuple[int, int, bool], _Tally] = {}
+    def __init__(self, joint: bool, phases: bool) -> None:
+        self._joint, self._phases = joint, phases
+        self._known: dict[tuple[int, _Controls, bool], _Tally] = {}
 
-    def body(self, ops: Sequence[Op], controls: int, *, inverse: bool) -> _Tally:
+    def body(self, ops: Sequence[Op], controls: _Controls, *, inverse: bool) -> _Tally:
         key = (id(ops), controls, inverse)
         if key not in self._known:
             tally: _Tally = Counter()
@@ -122,18 +131,22 @@ class _Counting:
             self._known[key] = tally
         return self._known[key]
 
-    def _add(self, tally: _Tally, op: Op, controls: int, inverse: bool) -> None:
+    def _add(self, tally: _Tally, op: Op, controls: _Controls, inverse: bool) -> None:
         times = math.ceil(abs(op.power))
         if not times:
             return
         if name := called_name(op):
             tally["call", name] += times
+        if op.name == "gphase" and self._phases:
+            tally["call", op.name] += times
+            if not controls + op.controls:
+                tally["gate", op.name] += times
         if not op.blocks:
             _add_elementary(tally, op, controls, inverse)
-        elif as_joint(op):
-            _add_elementary(tally, Op(JOINT), 0, False)
+        elif self._joint and as_joint(op):
+            _add_elementary(tally, Op(JOINT), (), False)
         else:
-            held = controls + len(op.controls)
+            held = tuple(sorted(controls + op.controls))
             inner: _Tally = Counter()
             for body in op.blocks:
                 inner |= self.body(body, held, inverse=inverse)
@@ -146,10 +159,10 @@ class _Counting:
                     tally["loop", key[1]] = tally["loop", "depth"] = 1
 
 
-def _add_elementary(tally: _Tally, op: Op, controls: int, inverse: bool) -> None:
-    width = controls + len(op.qubits)
+def _add_elementary(tally: _Tally, op: Op, outer: _Controls, inverse: bool) -> None:
+    width = len(outer) + len(op.qubits)
     base, own = ("u", 1) if op.name == "cu" else CONTROLLED.get(op.name, (op.name, 0))
-    controls += own + len(op.controls)
+    controls = len(outer) + own + len(op.controls)
     if base == "gphase":
         if not controls:
             return
@@ -160,7 +173,7 @@ def _add_elementary(tally: _Tally, op: Op, controls: int, inverse: bool) -> None
     elif inverse:
         base = _INVERSES.get(base, base)
     name = ("c" * controls if controls < 3 else f"c{controls}") + base
-    tally["gate", name] += times
+    tally["gate", name + OPEN * (0 in outer + op.controls)] += times
     tally["total", "operations"] += times
     if name in _NOT_GATES:
         if name != "reset":
@@ -188,7 +201,8 @@ def _eighths(op: Op) -> int | None:
 class _Timing:
     """Finds depth. A wire is a qubit's number or a bit's 1-tuple; its level is when it is free."""
 
-    def __init__(self) -> None:
+    def __init__(self, joint: bool) -> None:
+        self._joint = joint
         self._known: dict[tuple[int, bool, bool], _Paths] = {}
 
     def advance(
@@ -206,7 +220,7 @@ class _Timing:
                 _meet(levels, wires, 1 if _is_root(op) else abs(op.power))
             elif op.name == "call":
                 self._call(op, levels, held, sign if op.power > 0 else -sign)
-            elif joint := as_joint(op):
+            elif self._joint and (joint := as_joint(op)):
                 _meet(levels, [*held, *joint.qubits, (joint.bit,)], 1)
             elif op.name == "block":
                 self.advance(op.blocks[0], levels, held)

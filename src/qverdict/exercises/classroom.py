@@ -45,7 +45,9 @@ def grade_folder(
     wanted = [
         path
         for path in files
-        if path.suffix.lower() in TEXT_SUFFIXES + CODE_SUFFIXES and not path.is_symlink()
+        if path.suffix.lower() in TEXT_SUFFIXES + CODE_SUFFIXES
+        and path.is_file()
+        and not path.is_symlink()
     ]
     if not wanted:
         raise QverdictError(

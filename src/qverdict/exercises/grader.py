@@ -62,9 +62,9 @@ def grade(
     return _grade(resolved(exercise), classified(submission), sampled, backend, seed, timeout)
 
 
-def grade_text(exercise: Exercise, source: str, *, timeout: float = TIMEOUT) -> Grade:
+def grade_text(exercise: ExerciseLike, source: str, *, timeout: float = TIMEOUT) -> Grade:
     """Grade OpenQASM text. It is never taken for a path, and can include no file."""
-    return _grade(exercise, Text(source), False, None, 0, timeout)
+    return _grade(resolved(exercise), Text(source), False, None, 0, timeout)
 
 
 def grade_trusted(exercise: Exercise, source: str) -> Grade:

@@ -4,23 +4,25 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from qverdict.budget import Budget
-from qverdict.circuit import GATES, Circuit, Op
+from qverdict.circuit import GATES, Circuit
 from qverdict.circuit.circuit import walk
 from qverdict.circuit.describe import statement
-from qverdict.circuit.python.trail import added_at
 from qverdict.circuit.resources import called_name
 from qverdict.exercises.case import Case, spans
+from qverdict.exercises.feedback import handed_state, worded
 from qverdict.exercises.fields import blamed_on
 from qverdict.exercises.handed import misuse
 from qverdict.exercises.reading import learners_part
-from qverdict.exercises.result import Diagnostic, Kind
+from qverdict.exercises.result import Diagnostic
 from qverdict.exercises.rubric import Rubric
 from qverdict.exercises.success import Chances
 from qverdict.testing.distribution import probabilities
 from qverdict.testing.finding import Finding, Mistake
+from qverdict.testing.running import starts_told_by
 from qverdict.testing.within import check_within
 
 
@@ -39,12 +41,12 @@ class Trial:
         if abuse := misuse(own.ops, self.rubric.gates):
             op, message = abuse
             finding = Finding(passed=False, mistake=Mistake.BROKEN_LIMIT, message=message)
-            yield _worded(replace(finding, source=op.source, statement=statement(op, own)), "limit")
+            yield worded(replace(finding, source=op.source, statement=statement(op, own)), "limit")
             return
         with blamed_on(self.rubric.file):
             for limits in self._limits(own):
                 if not (finding := check_within(own, opaque=list(self.rubric.gates), **limits)):
-                    yield _worded(finding, "limit")
+                    yield worded(finding, "limit")
             if misfit := self._misfit():
                 yield Diagnostic(kind="result", mistake=Mistake.WRONG_WIDTH.value, message=misfit)
             else:
@@ -75,10 +77,14 @@ class Trial:
         for name, gate in self.rubric.gates.items():
             if gate.calls is not None and name in called:
                 yield {"calls": {name: gate.calls}}
+        phase_counts = any(check.options.get("global_phase") for _, check in self.rubric.checks)
         for limits in self.rubric.limits:
             # A handed gate that is never called is within any limit, and is not a misspelling.
             unused = self.rubric.gates.keys() - called - GATES.keys()
             calls = {n: 0 if n in unused else most for n, most in limits.get("calls", {}).items()}
+            # Qiskit's global_phase is no gate, but it must not solve a task about that phase.
+            if phase_counts and "gphase" not in limits.get("gates", ["gphase"]):
+                calls.setdefault("gphase", 0)
             yield {**limits, "calls": calls}
 
     def _misfit(self) -> str | None:
@@ -108,7 +114,9 @@ class Trial:
                 return
         doubt = None
         for case, check in self.rubric.checks:
-            finding = check.run(case.staged(self.circuit), timeout=self._seconds())
+            origin = partial(handed_state, case.before, self.budget) if case.before else None
+            with starts_told_by(origin):
+                finding = check.run(case.staged(self.circuit), timeout=self._seconds())
             if finding.passed is False:
                 yield self._in_case(finding, case, check.message)
                 return
@@ -119,24 +127,10 @@ class Trial:
             yield doubt
 
     def _in_case(self, finding: Finding, case: Case, remedy: str | None) -> Diagnostic:
-        example = finding.counterexample
-        if example and case.before:
-            example = example.replace("from all zeros", "from the state handed in")
+        diagnostic = worded(finding, "result", show_line=self.rubric.show_line)
+        example = diagnostic.counterexample
+        if example and case.before and example.startswith("input "):
+            example = f"counting from before the exercise prepares the qubits, {example}"
         if case.name:
             example = f"in the case {case.name!r}" + (f", {example}" if example else "")
-        if not self.rubric.show_line:
-            finding = replace(finding, source=None)
-        return replace(_worded(finding, "result"), counterexample=example, remedy=remedy)
-
-
-def _worded(finding: Finding, kind: Kind) -> Diagnostic:
-    """`expected` and `remark` are left out, since they tell the answer and the repair."""
-    source = added_at(Op("", source=finding.source))
-    return Diagnostic(
-        kind="inconclusive" if finding.passed is None else kind,
-        message=finding.message,
-        mistake=finding.mistake.value if finding.mistake else None,
-        line=source.line if source else None,
-        statement=finding.statement if source else None,
-        counterexample=finding.counterexample,
-    )
+        return replace(diagnostic, counterexample=example, remedy=remedy)

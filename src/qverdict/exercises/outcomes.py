@@ -13,6 +13,7 @@ from qverdict.budget import Budget
 from qverdict.circuit import Circuit, Op, Register
 from qverdict.circuit.circuit import element_name, walk
 from qverdict.exercises.criteria import Criteria
+from qverdict.exercises.feedback import told_apart
 from qverdict.exercises.result import Diagnostic, Grade
 from qverdict.simulate.finals import split_final_measurements
 from qverdict.testing.diagnosis import named
@@ -88,7 +89,9 @@ def _wrong_outcomes(
     if width != wanted:
         yield _wrong(Mistake.WRONG_WIDTH, f"the outcomes have {width} bits, and need {wanted}")
         return
-    written = {bit for op in walk(circuit.ops) for bit in op.bits}
+    # Bits that are only assigned would meet the criteria whatever the qubits do.
+    measures = any(op.name == "measure" for op in walk(circuit.ops))
+    written = {bit for op in walk(circuit.ops) for bit in op.bits if measures}
     unwritten = [bit for bit in range(circuit.num_bits) if bit not in written]
     miss = next(_misses(criteria, chances, total), None)
     mirrored = {outcome[::-1]: chance for outcome, chance in chances.items()} if miss else {}
@@ -110,9 +113,10 @@ def _misses(
 
     def seen(outcome: str) -> str:
         chance = chances.get(outcome, 0)
+        wanted = criteria.required.get(outcome) or 0
         if total:
             return f"{outcome} came up in {round(chance * total):,} of {total:,} shots"
-        return f"{outcome} has probability {chance:.7g}"
+        return f"{outcome} has probability {told_apart(chance, wanted)[0]}"
 
     for outcome in sorted(criteria.forbidden):
         if chances.get(outcome, 0) > _NEVER:

@@ -20,6 +20,8 @@ MAX_CHARACTERS = 200_000
 
 _FENCES = ("```", "~~~")
 _TYPOGRAPHY = str.maketrans("“”„‟«»‘’−–\xa0\u202f\u2009\u200b", '""""""\'\'--    ')
+_CODE_SPAN = re.compile(r"\s*`[^`]+`\s*")
+_PYTHON = re.compile(r"^[ \t]*(?:from|import) (?:qiskit|cirq|numpy)\b", re.M)
 _VERSION = re.compile(r"(?:\s|//[^\n]*|/\*.*?\*/)*+OPENQASM[^;]*;", re.S)
 _CONSTANTS_AGAIN = " ".join(f"int {name};" for name in CONSTANTS)
 _APART = "__own"
@@ -38,9 +40,20 @@ def as_typed(text: str, file: str) -> str:
     if len(text) > MAX_CHARACTERS:
         raise LimitError(f"the submission is past the limit of {MAX_CHARACTERS:,} characters")
     text = normalise(text, file).translate(_TYPOGRAPHY)
+    text = _unfenced(text)
+    if python := _PYTHON.search(without_comments(text)):
+        raise QverdictError(
+            "this is Python, and only OpenQASM can be handed in as text",
+            line=python.string.count("\n", 0, python.start()) + 1,
+            remedy="Write it in OpenQASM, or grade it as a .py file.",
+        )
+    return text
+
+
+def _unfenced(text: str) -> str:
     blocks = _fenced_blocks(text)
     if not blocks:
-        return text
+        return text.replace("`", " ") if _CODE_SPAN.fullmatch(text) else text
     programs = [b for b in blocks if "qasm" in b.language or "OPENQASM" in "".join(b.lines)]
     first, *others = programs or blocks
     if others:

@@ -23,7 +23,13 @@ from qverdict.exercises.success import Success
 MAX_CASES = 1_024
 
 _COUNTS = ("qubits", "measurements", "depth", "operations", "multi_qubit", "widest_gate", "t_count")
-_LIMITS = {**dict.fromkeys(_COUNTS, int), "calls": dict, "gates": list, "inside": str}
+_LIMITS = {
+    **dict.fromkeys(_COUNTS, int),
+    "calls": dict,
+    "gates": list,
+    "inside": str,
+    "joint": bool,
+}
 _CASE = ("name", "weight", "values", "before", "gates", "checks")
 _NAME = re.compile(r"[A-Za-z_][A-Za-z_0-9]*")
 

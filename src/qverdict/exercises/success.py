@@ -10,6 +10,7 @@ from qverdict.circuit.circuit import element_name, walk
 from qverdict.errors import QverdictError
 from qverdict.exercises.case import Case, spans
 from qverdict.exercises.expression import Expression, number
+from qverdict.exercises.feedback import told_apart
 from qverdict.exercises.fields import Fields
 from qverdict.testing.diagnosis import named
 from qverdict.testing.finding import Finding, Mistake
@@ -71,11 +72,12 @@ class Success:
         )
         outcome = max(lost, key=lambda seen: round(lost[seen], 9))
         where = "on average" if self.average else "in the worst case"
+        score, needed = told_apart(max(0, round(self.score(chances), 12)), self.at_least)
         finding = Finding(
             passed=False,
             mistake=Mistake.WRONG_RESULT,
-            message=f"it succeeds with probability {max(0, round(self.score(chances), 9)):.9g}"
-            f"{f' {where}' if len(self.cases) > 1 else ''}, and {self.at_least:.9g} is needed",
+            message=f"it succeeds with probability {score}"
+            f"{f' {where}' if len(self.cases) > 1 else ''}, and {needed} is needed",
             counterexample=f"it gives {outcome} with probability {lost[outcome]:.4g}",
         )
         written = {bit for op in walk(circuit.ops) for bit in op.bits}
@@ -84,7 +86,7 @@ class Success:
             finding = Finding(
                 passed=False,
                 mistake=Mistake.MISSING_MEASUREMENT,
-                message=f"a measurement may be missing: nothing is written to {name}",
+                message=f"a measurement may be missing: {name} is 0 whatever happens",
                 counterexample=finding.counterexample,
             )
             return finding, case

@@ -58,6 +58,15 @@ def statement(exercise: Exercise) -> View:
     return text, as_json({**fields, "limits": rules, "hints": len(exercise.hints)})
 
 
+def solutions(exercise: Exercise) -> View:
+    first, *others = (
+        {"code": answer.code, "explanation": answer.explanation}
+        for answer in (exercise.solution, *exercise.others)
+    )
+    parts = [part for other in others for part in ("Another solution:", *other.values())]
+    return page(*first.values(), *parts), as_json({"id": exercise.id, **first, "others": others})
+
+
 def starter_file(exercise: Exercise) -> str:
     lines = page(exercise.title, exercise.statement, "\n".join(_rules(exercise))).splitlines()
     return "".join(f"// {line}".rstrip() + "\n" for line in lines) + "\n" + exercise.starter
@@ -79,6 +88,7 @@ def _rules(exercise: Exercise) -> list[str]:
         terms += [f"calls of {name} at most {most}" for name, most in calls]
         if "gates" in limits:
             terms.append(f"only the gates {' '.join(limits['gates']) or 'measure reset'}")
+        terms += ["joint measurements allowed"] * limits.get("joint", False)
         scope = f" inside {limits['inside']}" if "inside" in limits else ""
         lines.append(
             f"Limits{scope}: {', '.join(terms).replace('multi qubit', 'multi-qubit gates')}"

@@ -13,6 +13,11 @@ from qverdict.circuit import Source
 
 P = ParamSpec("P")
 
+# Remarks on a statement that need not be wrong itself.
+LAST_USE = "the last operation on it"
+GATE_MISSING = "the check passes with one more gate after this"
+SOMETHING_MISSING = "something is missing here"
+
 
 class Mistake(StrEnum):
     WRONG_RESULT = "wrong_result"

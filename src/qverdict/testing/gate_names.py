@@ -9,7 +9,7 @@ from typing import Any
 from qverdict.circuit import GATES, Circuit
 from qverdict.circuit.circuit import walk
 from qverdict.circuit.joint import JOINT
-from qverdict.circuit.resources import Resources, called_name, resources_of
+from qverdict.circuit.resources import OPEN, Resources, called_name, resources_of
 
 _SYNONYMS = {
     "not": "x",
@@ -54,7 +54,8 @@ def count_calls(name: str, used: Resources) -> int:
         return own
     controls, base = in_parts(ours)
     same = {base.removesuffix("dg"), *[JOINT] * (base == "measure")}
-    forms = ((*in_parts(gate), count) for gate, count in used.gates.items())
+    ending = "" if base.endswith(OPEN) else OPEN
+    forms = ((*in_parts(gate.removesuffix(ending)), count) for gate, count in used.gates.items())
     found = sum(n for held, of, n in forms if of.removesuffix("dg") in same and held >= controls)
     return max(own, found)
 

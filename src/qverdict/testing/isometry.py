@@ -24,12 +24,15 @@ from qverdict.testing.running import (
     ending,
     exceeds,
     first_largest,
+    from_ket,
     pure_state,
     sum_of_weights,
+    written_bits,
 )
 from qverdict.testing.states import Ket, show
 
 _MOST_MEASUREMENTS_TRACED = 64
+_MOST_RESULTS_COMBINED = 6
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -86,31 +89,42 @@ class Isometry:
     def _leak(self, ops: Sequence[Op], budget: Budget) -> Finding | None:
         """Find the first measurement or reset whose result says something about the input."""
         places = [k for k, op in enumerate(ops) if op.name in ("measure", "reset")]
-        start = Start(self.inputs)
+        start, bit = Start(self.inputs), self.program.circuit.num_bits
         for place in places[:_MOST_MEASUREMENTS_TRACED]:
             op = ops[place]
-            probe = op._replace(name="measure", bits=(self.program.circuit.num_bits,))
-            run = Run([*ops[:place], probe], start, self.tolerance, budget, probe.bits)
-            ones = [o.amplitudes[0] for o in run.outcomes(()) if o.bits[probe.bits[0]]]
-            if not ones:
-                continue
-            stacked = np.concatenate(ones)
-            chances, states = np.linalg.eigh(stacked.conj().T @ stacked)
-            if chances[-1] - chances[0] <= self.tolerance:
-                continue
-            diagonal = sum_of_weights(ones)
-            if np.ptp(diagonal) > self.tolerance:
-                chances, states = diagonal, np.eye(len(diagonal))
-            low, high = (
-                f"{abs(round(chances[k], 9)):.4g} from {show(Ket(len(self.inputs), states[:, k]))}"
-                for k in (np.argmin(chances), np.argmax(chances))
-            )
-            qubits = f"{self.program.name(op.qubits[0])} reads 1"
-            example = (
-                f"{qubits} with probability {low}, but {high} ({self.program.names(self.inputs)})"
-            )
-            return measured_input(self.program, op, example, DENSE)
+            probe = op._replace(name="measure", bits=(bit,))
+            earlier = written_bits(ops[:place])[:_MOST_RESULTS_COMBINED]
+            run = Run([*ops[:place], probe], start, self.tolerance, budget, [*earlier, bit])
+            # Results that are each a fair coin can still tell the input together.
+            groups: dict[str, list[Array]] = {"": []}
+            for outcome in run.outcomes(()):
+                if outcome.bits.pop(bit):
+                    for known in {"", outcome.when(self.program)}:
+                        groups.setdefault(known, []).append(outcome.amplitudes[0])
+            for known, ones in groups.items():
+                if ones and (odds := self._uneven(ones)):
+                    also = known.replace(", when", " together with", 1)
+                    example = f"{self.program.name(op.qubits[0])} reads 1{also} {odds}"
+                    return measured_input(self.program, op, example, DENSE, self.inputs)
         return None
+
+    def _uneven(self, parts: Sequence[Array]) -> str | None:
+        """Describe two inputs that reach these branches with different probabilities."""
+        stacked = np.concatenate(parts)
+        chances, states = np.linalg.eigh(stacked.conj().T @ stacked)
+        if chances[-1] - chances[0] <= self.tolerance:
+            return None
+        diagonal = sum_of_weights(parts)
+        if np.ptp(diagonal) > self.tolerance:
+            chances, states = diagonal, np.eye(len(diagonal))
+        low, high = (
+            f"{abs(round(chances[k], 9)):.4g} {self._from(states[:, k])}"
+            for k in (np.argmin(chances), np.argmax(chances))
+        )
+        return f"with probability {low}, but {high}"
+
+    def _from(self, vector: Array) -> str:
+        return from_ket(self.program, self.inputs, Ket(len(self.inputs), vector))
 
     def _wrong_output(
         self, ops: Sequence[Op], outcomes: list[Outcome], errors: list[Array]
@@ -149,7 +163,7 @@ class Isometry:
         if pure_state(amplitudes, self.tolerance) is None:
             mistake = Mistake.ENTANGLED
             cause = "each basis input is right, but superpositions are left entangled or random"
-        start = f"from {self.program.names(self.inputs)} = {show(Ket(len(self.inputs), pair))}"
+        start = self._from(pair)
         seen = ending(self.program, self.outputs, amplitudes, self.tolerance)
         example = f"{start}{worst.when(self.program)}, {seen}"
         return self._failure(outcomes, mistake, cause, example, self.matrix @ pair)
@@ -176,11 +190,20 @@ class Isometry:
         )
 
 
-def measured_input(program: Program, op: Op, example: str, method: str) -> Finding:
+def measured_input(
+    program: Program, op: Op, example: str, method: str, inputs: Sequence[int]
+) -> Finding:
+    name = program.name(op.qubits[0])
+    if op.name != "reset":
+        cause = "the program measures its input"
+    elif op.qubits[0] in inputs:
+        cause = f"the program resets its input {name}"
+    else:
+        cause = f"{name} is reset while it still depends on the input"
     finding = Finding(
         passed=False,
         mistake=Mistake.MEASURED_INPUT,
-        message="the program measures its input, which destroys superpositions",
+        message=f"{cause}, which destroys superpositions",
         counterexample=example,
         method=method,
     )
@@ -201,8 +224,8 @@ def phase_failure(
         return replace(
             finding,
             message="the global phase is wrong, which matters under a control",
-            counterexample="after the program and the expected operation's inverse, their control "
-            f"has gone from |+> to |-> with probability {error**2:.4g}",
+            counterexample="put the program under a control qubit in |+>, and undo it with the "
+            f"right operation: that qubit ends in |-> with probability {error**2:.4g}, not 0",
             expected=f"the program's operation times exp({-angle / math.pi:.6g} pi i)",
         )
     message = "a program that measures or resets has no global phase, and cannot be controlled"

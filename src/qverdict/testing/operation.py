@@ -161,5 +161,5 @@ def _unmatched_measurement(
     for op in () if theirs else split_final_measurements(program.ops)[1]:
         if op.qubits[0] in outputs:
             example = f"{program.name(op.qubits[0])} ends in |0> or |1>, whatever the input"
-            return measured_input(program, op, example, "reading the program")
+            return measured_input(program, op, example, "reading the program", outputs)
     return None

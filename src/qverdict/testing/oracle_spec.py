@@ -14,6 +14,18 @@ from qverdict.simulate.matrices import Array
 from qverdict.testing import lanes
 from qverdict.testing.finding import Mistake
 from qverdict.testing.program import Program, Qubits, is_group, require_apart
+from qverdict.testing.states import bit_string
+
+_MOST_BITS_SHOWN = 16
+
+
+def numbers_and_bits(values: Sequence[int], groups: Sequence[Sequence[int]]) -> str:
+    """Show what some groups of qubits hold, as in `3 = |011>`; the ket only where it helps."""
+    text = str(values[0]) if len(values) == 1 else str(tuple(values))
+    if not len(groups) < sum(map(len, groups)) <= _MOST_BITS_SHOWN:
+        return text
+    kets = (f"|{bit_string(v, len(group))}>" for v, group in zip(values, groups, strict=True))
+    return f"{text} = {''.join(kets)}"
 
 
 class Oracle:
@@ -87,8 +99,7 @@ class Oracle:
 
     def words(self, number: int) -> str:
         """Describe an input by its arguments, and by any other qubits that start as 1."""
-        values = self._split(number)
-        text = str(values[0]) if len(values) == 1 else str(tuple(values))
+        text = numbers_and_bits(self._split(number), self.arguments)
         ones = [q for k, q in enumerate(self.free) if k >= len(self.inputs) and number >> k & 1]
         return f"input {text}" + (f" with {self.program.names(ones)} starting as 1" if ones else "")
 

@@ -9,7 +9,7 @@ from qverdict.budget import Budget
 from qverdict.circuit import Circuit, Layout, Op, Register, Source
 from qverdict.circuit.circuit import walk
 from qverdict.simulate.finals import split_final_measurements
-from qverdict.testing.finding import Finding, Mistake, unsettled
+from qverdict.testing.finding import SOMETHING_MISSING, Finding, Mistake, unsettled
 from qverdict.testing.program import Program
 
 
@@ -98,6 +98,6 @@ def _judge(
             finding,
             source=Source(edit.file, edit.line, None, edit.instruction),
             statement=" ".join(edit.added) or None,
-            remark=edit.note if edit.added else "something is missing here",
+            remark=edit.note if edit.added else SOMETHING_MISSING,
         )
     return finding

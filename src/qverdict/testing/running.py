@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -15,13 +17,26 @@ from qverdict.simulate import branches
 from qverdict.simulate.dense import Branch
 from qverdict.simulate.matrices import Array, is_unitary
 from qverdict.simulate.swaps import renamed
-from qverdict.testing.finding import Finding, Mistake
+from qverdict.testing.finding import LAST_USE, Finding, Mistake
 from qverdict.testing.program import Program, Qubits
-from qverdict.testing.states import Ket, Stabilizers, bit_string, read_state, show
+from qverdict.testing.states import Ket, Stabilizers, read_state, show
 
 DENSE = "exact simulation of every branch"
 
 _BITS_TOLD_APART = 6
+
+Origin = Callable[[Program, "Start"], str]
+_ORIGIN: ContextVar[Origin | None] = ContextVar("origin", default=None)
+
+
+@contextmanager
+def starts_told_by(origin: Origin | None) -> Iterator[None]:
+    """Word each counterexample's input otherwise, for a reader who sees only part of a program."""
+    token = _ORIGIN.set(origin)
+    try:
+        yield
+    finally:
+        _ORIGIN.reset(token)
 
 
 @dataclass(frozen=True)
@@ -39,11 +54,15 @@ class Start:
 
     def words(self, program: Program, index: int) -> str:
         """Describe the input that has this index among those that were run side by side."""
-        if not self.qubits:
-            return "from all zeros"
-        if not self.free:
-            return f"from {self.name}"
-        return f"from {program.names(self.qubits)} = |{bit_string(index, len(self.qubits))}>"
+        if self.free:
+            return from_ket(program, self.qubits, Ket(len(self.qubits), {index: 1}))
+        origin = _ORIGIN.get()
+        name = self.name if self.qubits else "all zeros"
+        return f"from {origin(program, replace(self, name=name)) if origin else name}"
+
+
+def from_ket(program: Program, qubits: tuple[int, ...], ket: Ket) -> str:
+    return Start(qubits, ket=ket, name=f"{program.names(qubits)} = {show(ket)}").words(program, 0)
 
 
 def read_start(program: Program, inputs: Qubits | None, given: Any) -> Start:
@@ -130,7 +149,7 @@ def dirty_ancilla(
         method=method,
     )
     last = next((op for op in reversed(ops) if op.source and qubit in op.qubits), None)
-    return program.blame(finding, last, "the last operation on it")
+    return program.blame(finding, last, LAST_USE)
 
 
 def written_bits(ops: Sequence[Op]) -> list[int]:

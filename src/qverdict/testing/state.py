@@ -20,7 +20,7 @@ from qverdict.testing import provers, wide_state
 from qverdict.testing.clifford import WIDEST_DENSE
 from qverdict.testing.diagnosis import diagnose
 from qverdict.testing.finding import Finding, Mistake, within_budget
-from qverdict.testing.program import TOLERANCE, Program, Qubits, budget_for
+from qverdict.testing.program import TOLERANCE, Program, Qubits, budget_for, left_measured
 from qverdict.testing.running import (
     DENSE,
     Outcome,
@@ -57,8 +57,9 @@ def check_state(
     `expected` is a vector, amplitudes such as `{"00": 1, "11": -1}`, a label such as `"0+"`,
     stabilizers such as `["XX", "-ZZ"]`, or a circuit that prepares it from all zeros. It is the
     state of `qubits`, and the others are ignored; without `qubits` it is that of the first ones,
-    and any others must end in |0>. `inputs` start in the state `given`, or else in every state.
-    Final measurements are left out, unless `before_readout` is false.
+    and any others must end in |0> or with a measurement that is not left out. `inputs` start in
+    the state `given`, or else in every state. Final measurements are left out, unless
+    `before_readout` is false.
     """
     budget = budget_for(tolerance, timeout)
     program, target = Program(circuit), read_state(expected, "expected")
@@ -69,7 +70,7 @@ def check_state(
         raise QverdictError(f"expected is a state of {target.width} qubits, not of {len(watched)}")
     ops, finals = split_final_measurements(program.ops) if before_readout else (program.ops, [])
     start = read_start(program, inputs, given)
-    clean = program.others(watched) if qubits is None else ()
+    clean = program.others(watched, left_measured(ops)) if qubits is None else ()
     goal = _Goal(program, start, watched, clean, target, tolerance)
     try:
         finding = goal.verify(ops, budget)

@@ -21,7 +21,7 @@ from qverdict.simulate.matrices import Array
 from qverdict.testing import lanes, wrong_gate
 from qverdict.testing.finding import Finding, Mistake, unsettled
 from qverdict.testing.isometry import measured_input, phase_failure
-from qverdict.testing.oracle_spec import Oracle
+from qverdict.testing.oracle_spec import Oracle, numbers_and_bits
 from qverdict.testing.program import left_measured
 from qverdict.testing.running import dirty_ancilla
 
@@ -136,7 +136,11 @@ class TruthTable:
         for op, _ in faults.leaks[:1]:
             example = f"{program.name(op.qubits[0])} tells {oracle.words(0)} from {given}"
             return measured_input(
-                program, op, f"{example}, so their superposition collapses", self.method
+                program,
+                op,
+                f"{example}, so their superposition collapses",
+                self.method,
+                oracle.free,
             )
         finding = Finding(passed=False, message="", method=self.method)
         if not faults.qubits:
@@ -157,11 +161,12 @@ class TruthTable:
                 sum((rows[q] >> 1) << k for k, q in enumerate(oracle.outputs))
                 for rows in (faults.result.rows, pair.expected)
             )
+            shown = numbers_and_bits([got], [oracle.outputs])
             return replace(
                 finding,
                 mistake=Mistake.WRONG_RESULT,
                 message="the oracle computes a wrong value",
-                counterexample=f"{given} gives {got}{_acting(faults.result.acted, len(ops))}",
+                counterexample=f"{given} gives {shown}{_acting(faults.result.acted, len(ops))}",
                 expected=str(right),
             )
         qubit = min(faults.qubits, key=lambda q: oracle.unchanged.get(q) != Mistake.CHANGED_INPUT)

@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 from qverdict.circuit import Circuit, Op
 from qverdict.circuit.circuit import walk
 from qverdict.circuit.describe import statement
-from qverdict.circuit.joint import as_joint
+from qverdict.circuit.joint import JOINT, as_joint
 from qverdict.circuit.lifetimes import lifetimes
 from qverdict.circuit.python.trail import added_at
 from qverdict.circuit.resources import Resources, called_name, resources_of
@@ -51,6 +51,7 @@ def check_within(
     widest_gate: int | None = None,
     t_count: int | None = None,
     gates: Collection[str] | None = None,
+    joint: bool = False,
     inside: str | range | None = None,
     opaque: Collection[str] = (),
 ) -> Finding:
@@ -60,12 +61,20 @@ def check_within(
     `gates` lists the only elementary gates allowed. `inside` applies the limits to each call of a
     named subroutine, or to a `range` of lines (of instructions, for Qiskit). What happens inside
     the gates and subroutines named in `opaque`, such as an oracle handed in, is not counted.
+    A joint measurement counts as the gates that it is made of, unless `joint` makes it one
+    `measure_pauli`, as does naming that in `gates` or `calls`.
     """
     loaded = load(circuit)
     numbers = (depth, operations, measurements, multi_qubit, widest_gate, t_count)
-    limits = list(_limits(qubits, dict(zip(_NOUNS, numbers, strict=True)), calls or {}, gates))
+    totals = dict(zip(_NOUNS, numbers, strict=True))
+    # Only in OpenQASM is each gphase one that somebody wrote. Transpilers leave their own.
+    written = loaded.texts and not any(f.lower().endswith((".py", ".qs")) for f in loaded.texts)
+    free = {"measure", "reset", *[JOINT] * joint, *["gphase"] * (not written)}
+    limits = list(_limits(qubits, totals, calls or {}, gates, free))
+    joint = joint or JOINT in map(gate_names.standard, (*(gates or ()), *(calls or ())))
+    counted = partial(resources_of, joint=joint, phases=True)
     ops = _hollowed(loaded.ops, _names(opaque, "opaque"), {}) if opaque else loaded.ops
-    regions = [ops] if inside is None else list(_regions(ops, inside))
+    regions = [ops] if inside is None else list(_regions(ops, inside, joint))
     if not regions:
         return unsettled(f"the program has no {_scope(inside)}, so the limits would cover nothing")
     who = "the program" if inside is None else _scope(inside)
@@ -74,7 +83,7 @@ def check_within(
         lives = lifetimes(loaded)
         if lives.peak > qubits:
             used = lives.peak == loaded.num_qubits and resources_of(ops).used_qubits > qubits
-            return _broken(loaded, ops if used else (), limits[0], lives.peak, who)
+            return _broken(loaded, ops if used else (), limits[0], lives.peak, who, counted)
         if loaded.num_qubits > qubits:
             # The peak is only as true as the marks that it is counted from.
             doubts += [
@@ -83,10 +92,10 @@ def check_within(
                 if fault.kind != "released_dirty"
             ]
     for region in regions:
-        used_here = resources_of(region)
+        used_here = counted(region)
         for limit in limits[qubits is not None and inside is None :]:
             if (count := limit.count(used_here)) > limit.most:
-                return _broken(loaded, region, limit, count, who)
+                return _broken(loaded, region, limit, count, who, counted)
             if limit.count(_each_turn(used_here)):
                 doubts.append(f"a while loop may go past the limit on {limit.noun}")
         if t_count is not None and used_here.other_non_clifford:
@@ -102,6 +111,7 @@ def _limits(
     totals: Mapping[str, int | None],
     calls: Mapping[str, int],
     gates: Collection[str] | None,
+    free: set[str],
 ) -> Iterator[_Limit]:
     if not isinstance(calls, Mapping):
         raise QverdictError('calls must map names to numbers, as in {"oracle": 1}')
@@ -119,7 +129,7 @@ def _limits(
         if key in given:
             yield _Limit(noun, given[key], attrgetter(key))
     if gates is not None:
-        allowed = {*map(gate_names.standard, _names(gates, "gates")), "measure", "reset"}
+        allowed = {*map(gate_names.standard, _names(gates, "gates")), *free}
         noun = f"operations other than {', '.join(sorted(gates)) or 'measure and reset'}"
         yield _Limit(noun, 0, partial(_other_gates, allowed))
 
@@ -148,7 +158,7 @@ def _scope(inside: str | range | None) -> str:
     return f"subroutine {inside}"
 
 
-def _regions(ops: Sequence[Op], inside: str | range) -> Iterator[Sequence[Op]]:
+def _regions(ops: Sequence[Op], inside: str | range, joint: bool) -> Iterator[Sequence[Op]]:
     if isinstance(inside, range):
         if region := list(_on_lines(ops, inside)):
             yield region
@@ -157,7 +167,7 @@ def _regions(ops: Sequence[Op], inside: str | range) -> Iterator[Sequence[Op]]:
     for op in walk(ops):
         if called_name(op) == inside and id(op.blocks[0]) not in seen:
             seen.add(id(op.blocks[0]))
-            yield [op] if as_joint(op) else op.blocks[0]
+            yield [op] if joint and as_joint(op) else op.blocks[0]
 
 
 def _on_lines(ops: Sequence[Op], lines: range) -> Iterator[Op]:
@@ -186,19 +196,29 @@ def _hollowed(
     return known[id(ops)]
 
 
-def _broken(circuit: Circuit, ops: Sequence[Op], limit: _Limit, count: int, who: str) -> Finding:
+def _broken(
+    circuit: Circuit,
+    ops: Sequence[Op],
+    limit: _Limit,
+    count: int,
+    who: str,
+    counted: Callable[[Sequence[Op]], Resources],
+) -> Finding:
     def over(prefix: Sequence[Op]) -> bool:
-        return limit.count(resources_of(prefix)) > limit.most
+        return limit.count(counted(prefix)) > limit.most
 
     op = _first_over(ops, over) if ops else None
     text = statement(op, circuit) if op else None
+    remark = "this is the first to go past the limit"
+    if op and as_joint(op) and JOINT not in counted([op]).gates:
+        remark += " (joint=True would count it as one measurement)"
     return Finding(
         passed=False,
         mistake=Mistake.BROKEN_LIMIT,
         message=f"too many {limit.noun}: {who} has {count:,}, and the limit is {limit.most:,}",
         source=added_at(op) if op else None,
         statement=text,
-        remark="this is the first to go past the limit" if op else None,
+        remark=remark if op else None,
         method=_METHOD,
     )
 

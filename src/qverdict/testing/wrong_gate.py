@@ -11,6 +11,7 @@ from collections.abc import Iterator, Sequence
 from qverdict.budget import Budget
 from qverdict.circuit import Op
 from qverdict.simulate import reversible
+from qverdict.testing.finding import GATE_MISSING
 
 Rows = dict[int, int]
 
@@ -37,8 +38,7 @@ def repairs(
         if gate := _bridge(before, wanted, every):
             missing.append((k, gate))
     for k, gate in missing:
-        remark = "the check passes with one more gate after this"
-        yield ops[k], remark, [*ops[: k + 1], gate, *ops[k + 1 :]]
+        yield ops[k], GATE_MISSING, [*ops[: k + 1], gate, *ops[k + 1 :]]
 
 
 def _bridge(before: Rows, after: Rows, every: int) -> Op | None:

@@ -142,12 +142,10 @@ def hint(course: Course, progress: Progress, name: str | None) -> _Result:
 @_command("solution")
 @click.argument("name", metavar="EXERCISE")
 def solution(course: Course, progress: Progress, name: str) -> _Result:
-    """Show a solution, and why it works."""
+    """Show the solutions, and why they work."""
     exercise = course.exercise(name)
     progress.see_solution(exercise)
-    code, explanation = exercise.solution.code, exercise.solution.explanation
-    fields = {"id": exercise.id, "code": code, "explanation": explanation}
-    return views.page(code, explanation), as_json(fields), 0
+    return *views.solutions(exercise), 0
 
 
 @_command("progress")
