@@ -139,7 +139,8 @@ def _docstring(value: object) -> str:
     text = value.__doc__ or ""
     # Python makes one up for a dataclass, a named tuple and, in some versions, an enumeration.
     made_up = text.startswith((f"{getattr(value, '__name__', '')}(", "An enumeration"))
-    return "" if made_up else _prose(inspect.cleandoc(text))
+    without_doctests = inspect.cleandoc(text).partition("\n\n>>>")[0]
+    return "" if made_up else _prose(without_doctests)
 
 
 def pages() -> dict[Path, str]:

@@ -45,7 +45,7 @@ def test_qnetbench_finds_our_figures_in_every_trace_of_the_corpus(qverdict):
     qverdict("net corpus --seed 3")
     for entry in checked_manifest("traces", "traces")["traces"]:
         path = Path("traces", entry["file"])
-        ours = measure_trace(path).as_dict()
+        ours = measure_trace(path).to_dict()
         for name, figure in compute(read(path)).model_dump().items():
             assert ours[name] == (pytest.approx(figure) if isinstance(figure, float) else figure)
 

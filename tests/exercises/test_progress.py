@@ -5,7 +5,8 @@ from pathlib import Path
 import pytest
 
 from qverdict import QverdictError
-from qverdict.exercises import Course, Progress
+from qverdict.exercises import Course
+from qverdict.exercises.progress import Progress
 
 SAMPLE = Path(__file__).parents[1] / "samples/progress-v1.json"
 
@@ -16,7 +17,8 @@ def test_the_frozen_sample_still_loads():
 
 def test_runs_at_the_same_time_lose_nothing(tmp_path):
     script = (
-        "import sys; from qverdict.exercises import Course, Progress\n"
+        "import sys; from qverdict.exercises import Course\n"
+        "from qverdict.exercises.progress import Progress\n"
         "course = Course(); exercise = course.exercises()[0]\n"
         "for _ in range(40): Progress(course, sys.argv[1]).add_attempt(exercise, passed=False)"
     )

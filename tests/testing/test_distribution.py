@@ -57,7 +57,7 @@ def test_counts_from_a_right_source_fail_no_more_often_than_stated():
     expected = {"00": 0.6, "01": 0.3, "10": 0.099, "11": 0.001}
     draws = np.random.default_rng(0).multinomial(500, list(expected.values()), size=1000)
     found = [
-        check_distribution(dict(zip(expected, d, strict=True)), expected, error_rate=0.05)
+        check_distribution(dict(zip(expected, d, strict=True)), expected, false_alarm_rate=0.05)
         for d in draws
     ]
     assert 0 < sum(not finding for finding in found) <= 50

@@ -5,10 +5,9 @@ import typing as _typing
 
 from qverdict.exercises.catalog import Course
 from qverdict.exercises.exercise import Exercise
-from qverdict.exercises.progress import Progress
 from qverdict.exercises.result import Diagnostic, Grade
 
-__all__ = ["Course", "Diagnostic", "Exercise", "Grade", "Progress", "grade", "grade_text"]
+__all__ = ["Course", "Diagnostic", "Exercise", "Grade", "grade", "grade_text"]
 
 if _typing.TYPE_CHECKING:
     from qverdict.exercises.grader import grade, grade_text

@@ -14,8 +14,9 @@ from pydantic import Field
 
 from qverdict.budget import Budget, OutOfBudgetError
 from qverdict.errors import QverdictError
-from qverdict.exercises import Course, Progress, grade_text, workbook
+from qverdict.exercises import Course, grade_text, workbook
 from qverdict.exercises.grader import MEMORY
+from qverdict.exercises.progress import Progress
 from qverdict.isolate import isolated
 from qverdict.mcp_server import programs, results
 from qverdict.report import course as views

@@ -90,8 +90,8 @@ def _one(application: str, seed: int, options: Mapping[str, Any]) -> dict[str, A
         if hasattr(error, "__notes__"):  # it came from inside the run, so the seed matters
             error.add_note(f"with seed {seed}")
         raise
-    shared = {"contention": result.contention.as_dict()} if result.contention else {}
-    return result.report.as_dict() | scores(result.report, result.config) | shared
+    shared = {"contention": result.contention.to_dict()} if result.contention else {}
+    return result.report.to_dict() | scores(result.report, result.config) | shared
 
 
 def figure_intervals(runs: Sequence[Mapping[str, Any]]) -> Iterator[tuple[str, Interval]]:

@@ -20,18 +20,23 @@ def check_counts(
     width: int,
     wanted: Mapping[int, float],
     bits: Sequence[int] | None,
-    error_rate: float,
+    false_alarm_rate: float,
     tolerance: float,
 ) -> Finding:
-    if not 0 < error_rate < 1 or not 0 <= tolerance < 1:
-        raise QverdictError("error_rate must be between 0 and 1, and tolerance from 0 to below 1")
+    if not 0 < false_alarm_rate < 1 or not 0 <= tolerance < 1:
+        raise QverdictError(
+            "false_alarm_rate must be between 0 and 1, and tolerance from 0 to below 1"
+        )
     seen = _read(counts, width, bits)
     shots = seen.total()
     method = (
-        f"a test on {shots:,} shots, which fails a right source at most {error_rate:g} of the time"
+        f"a test on {shots:,} shots, "
+        f"which fails a right source at most {false_alarm_rate:g} of the time"
     )
     expected = Expected(wanted, width, [k for k, chance in wanted.items() if chance])
-    test = partial(fit, error_rate=error_rate, tolerance=tolerance, favour_outcomes=True)
+    test = partial(
+        fit, false_alarm_rate=false_alarm_rate, tolerance=tolerance, favour_outcomes=True
+    )
     misfit, resolution = test(seen, expected)
     if misfit is None:
         if resolution >= 0.5:

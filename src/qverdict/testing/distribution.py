@@ -38,7 +38,7 @@ def check_distribution(
     qubits: Qubits | None = None,
     inputs: Qubits | None = None,
     given: Any = None,
-    error_rate: float = 1e-3,
+    false_alarm_rate: float = 1e-3,
     tolerance: float | None = None,
     timeout: float = DEFAULT_TIMEOUT,
 ) -> Finding:
@@ -47,14 +47,16 @@ def check_distribution(
     For a circuit this is exact, to `tolerance` in total variation distance. `bits` keeps only some
     of the bits; `qubits` reads those qubits at the end instead, as is done with all of them where
     nothing is measured. `given` is the state of `inputs` at the start. For counts it is a
-    statistical test, which fails a source within `tolerance` (default 0) at most `error_rate` of
-    the time.
+    statistical test, which fails a source within `tolerance` (default 0) at most
+    `false_alarm_rate` of the time.
     """
     width, wanted = _probabilities(expected)
     if isinstance(circuit_or_counts, Mapping):
         if any(option is not None for option in (qubits, inputs, given)):
             raise QverdictError("qubits=, inputs= and given= apply to a circuit, not to counts")
-        return check_counts(circuit_or_counts, width, wanted, bits, error_rate, tolerance or 0.0)
+        return check_counts(
+            circuit_or_counts, width, wanted, bits, false_alarm_rate, tolerance or 0.0
+        )
     tolerance = TOLERANCE if tolerance is None else tolerance
     budget = budget_for(tolerance, timeout)
     program = Program(circuit_or_counts)

@@ -38,7 +38,7 @@ def test_the_frozen_sample_gives_the_figures_worked_out_by_hand():
         "app_success": False,
         "app_utility": 0.625,
     }
-    report = measure_trace(SAMPLE).as_dict()
+    report = measure_trace(SAMPLE).to_dict()
     assert {name: report[name] for name in expected} == expected
 
 

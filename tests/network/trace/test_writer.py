@@ -35,7 +35,7 @@ def test_a_trace_read_and_written_again_is_the_same_bytes(tmp_path):
 def test_qnetbench_reads_our_trace_and_finds_our_figures():
     theirs = pytest.importorskip("qnetbench.trace").read_trace(SAMPLE)
     expected = pytest.importorskip("qnetbench.metrics").compute_report(theirs).model_dump()
-    assert expected.items() <= measure_trace(SAMPLE).as_dict().items()
+    assert expected.items() <= measure_trace(SAMPLE).to_dict().items()
 
 
 def test_a_run_that_fails_leaves_the_earlier_trace_and_no_draft(tmp_path):

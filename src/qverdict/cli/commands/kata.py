@@ -14,8 +14,9 @@ import click
 from qverdict.cli import flags
 from qverdict.cli.output import STDOUT, announce, deliver_text, emit, guarded
 from qverdict.errors import QverdictError
-from qverdict.exercises import Course, Exercise, Progress, workbook
+from qverdict.exercises import Course, Exercise, workbook
 from qverdict.exercises.defaults import MUTANTS, TIMEOUT
+from qverdict.exercises.progress import Progress
 from qverdict.report import course as views
 from qverdict.report.grades import as_json, exit_status
 

@@ -16,7 +16,8 @@ from qverdict.extras import require
 def mcp(course: Path | None, progress: Path | None, timeout: float) -> None:
     """Serve an AI tutor's tools over standard input and output."""
     require("mcp", "qverdict mcp")
-    from qverdict.exercises import Course, Progress
+    from qverdict.exercises import Course
+    from qverdict.exercises.progress import Progress
     from qverdict.mcp_server.server import make_server
     from qverdict.regression.options import make_options
 

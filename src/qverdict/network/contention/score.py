@@ -39,7 +39,7 @@ class Scores(NamedTuple):
     fairness: float
     tenants: Mapping[str, TenantScores]
 
-    def as_dict(self) -> dict[str, Any]:
+    def to_dict(self) -> dict[str, Any]:
         tenants = {name: tenant._asdict() for name, tenant in self.tenants.items()}
         return self._asdict() | {"tenants": tenants}
 

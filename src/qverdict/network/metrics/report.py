@@ -58,8 +58,8 @@ class RunReport(NamedTuple):
     tenants: Mapping[str, Any]
     """By name, each a `RunReport`."""
 
-    def as_dict(self) -> dict[str, Any]:
+    def to_dict(self) -> dict[str, Any]:
         return self._asdict() | {
             "roles": [role._asdict() for role in self.roles],
-            "tenants": {name: report.as_dict() for name, report in self.tenants.items()},
+            "tenants": {name: report.to_dict() for name, report in self.tenants.items()},
         }

@@ -46,12 +46,12 @@ class Fit(NamedTuple):
 def fit(
     seen: Mapping[int, int],
     expected: Expected,
-    error_rate: float,
+    false_alarm_rate: float,
     tolerance: float,
     *,
     favour_outcomes: bool = False,
 ) -> Fit:
-    """Refute a source within `tolerance`, in total variation, at most `error_rate` of the time.
+    """Refute a source within `tolerance`, in total variation, with at most `false_alarm_rate`.
 
     Each kind of test gets an equal share of that rate, unless single outcomes are favoured: then
     they get half.
@@ -63,8 +63,8 @@ def fit(
     singles = outcomes(listed, seen, expected.width)
     others = list(families(guide, expected.ideal, expected.width))
     rest = len(others) + (simulated is None)  # exact probabilities allow a test of the distance
-    first = error_rate / (2 if favour_outcomes else rest + 1)
-    share = (error_rate - first) / rest
+    first = false_alarm_rate / (2 if favour_outcomes else rest + 1)
+    share = (false_alarm_rate - first) / rest
     found, finest = [], 1.0
     for kind, rate in ((singles, first), *((kind, share) for kind in others)):
         observed, weights = kind.weigh(seen).round(), kind.weigh(expected.table)
@@ -89,7 +89,7 @@ def fit(
     return Fit(found[0] if found else None, min(1.0, tolerance + reach * spread))
 
 
-def leans_reversed(seen: Mapping[int, int], expected: Expected, error_rate: float) -> bool:
+def leans_reversed(seen: Mapping[int, int], expected: Expected, false_alarm_rate: float) -> bool:
     """Say whether the shots are the reverses of likely outcomes, more often than the other way."""
     from scipy.special import bdtrc
 
@@ -104,7 +104,7 @@ def leans_reversed(seen: Mapping[int, int], expected: Expected, error_rate: floa
         backward += count * (mirrored > 2 * own)
     decided = forward + backward
     most = backward > 2 * forward and 4 * backward > shots
-    return most and bool(bdtrc(backward - 1, decided, 0.5) <= error_rate)
+    return most and bool(bdtrc(backward - 1, decided, 0.5) <= false_alarm_rate)
 
 
 def _too_far(observed: Any, chances: Any, level: float, tolerance: float) -> bool:

@@ -14,7 +14,7 @@ _LONGEST_PAYLOAD = 200
 
 
 def run_json(report: RunReport, **more: Any) -> str:
-    document = {"format": FORMAT, "version": VERSION, **report.as_dict(), **more}
+    document = {"format": FORMAT, "version": VERSION, **report.to_dict(), **more}
     return json.dumps(document, indent=2, allow_nan=False) + "\n"
 
 

@@ -28,7 +28,7 @@ def figure(score: str, value: float | None) -> str:
 
 
 def contention_fields(scores: Scores | None) -> dict[str, Any]:
-    return {"contention": scores.as_dict()} if scores else {}
+    return {"contention": scores.to_dict()} if scores else {}
 
 
 def contention_rows(scores: Scores | None) -> Iterator[tuple[str, str]]:
