@@ -78,7 +78,8 @@ def test_the_verdict_does_not_depend_on_the_shots():
 
 
 def test_the_slack_covers_rounding_and_no_more():
-    assert grade(EVEN, program("ry(1.570796) q;"))
+    assert grade(EVEN, program("ry(1.5708) q;"))
+    assert grade({"forbidden_outcomes": ["0"]}, program("ry(3.1416) q;"))
     assert not grade(EVEN, biased(0.50001))
     assert grade({"required_outcomes": [{"bitstring": "1"}]}, biased(1e-9))
     assert not grade({"required_outcomes": [{"bitstring": "1"}]}, program("rx(2 * pi) q;"))

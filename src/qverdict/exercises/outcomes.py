@@ -25,7 +25,9 @@ from qverdict.testing.states import bit_string
 
 SHOTS = 1024
 
-_NEVER = TOLERANCE**2
+# Room for pi and its half, typed to four decimals.
+_NEVER = 1e-10
+_SLACK = 1e-5
 
 
 def shots(chances: Mapping[str, float], seed: int) -> dict[str, int]:
@@ -127,7 +129,7 @@ def _misses(
             if chance <= _NEVER:
                 yield "a required outcome never occurs", seen(outcome)
             continue
-        slack = 2 * math.sqrt(least * (1 - least) / total) if total else TOLERANCE * least
+        slack = 2 * math.sqrt(least * (1 - least) / total) if total else _SLACK * least
         if chance < least - slack:
             yield "a required outcome is too rare", seen(outcome)
 

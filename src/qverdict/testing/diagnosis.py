@@ -10,7 +10,7 @@ from dataclasses import replace
 from qverdict.budget import Budget, OutOfBudgetError
 from qverdict.circuit import Op, Source
 from qverdict.simulate.matrices import action, inverse, is_unitary
-from qverdict.simulate.swaps import renamed
+from qverdict.simulate.swaps import renamed, swaps_for
 from qverdict.testing.finding import Finding, Mistake
 from qverdict.testing.program import Program
 
@@ -82,6 +82,11 @@ def diagnose(
                     # One wrong statement is a simpler account than a mirror image.
                     whole = None
                 break
+        if vague and invertible and len(ops) > 1 and not whole and not finding.source:
+            for end, repaired in _one_end_reversed(ops, orders):
+                if passes(repaired, budget):
+                    message = f"the bit order of the {end} is reversed, as if swaps were missing"
+                    return replace(finding, mistake=Mistake.REVERSED_BIT_ORDER, message=message)
     if leads and not whole and not finding.source:
         budget = allowed.part(at_most=_SECONDS)
         with suppress(OutOfBudgetError):
@@ -93,6 +98,15 @@ def diagnose(
 
 def named(finding: Finding, mistake: Mistake) -> Finding:
     return replace(finding, mistake=mistake, message=_CAUSES[mistake])
+
+
+def _one_end_reversed(
+    ops: Sequence[Op], orders: Sequence[Sequence[Sequence[int]]]
+) -> Iterator[tuple[str, list[Op]]]:
+    for group in dict.fromkeys(tuple(g) for groups in orders for g in groups if len(g) > 1):
+        swaps = swaps_for(dict(zip(group, group[::-1], strict=True)))
+        yield "output", [*ops, *swaps]
+        yield "input", [*swaps, *ops]
 
 
 def _repairs(ops: Sequence[Op]) -> Iterator[tuple[Op, str, list[Op]]]:
