@@ -63,8 +63,8 @@ def seeds() -> list[str]:
 
 def exercise(data: bytes) -> None:
     from qverdict import qasm
+    from qverdict.decoding import _decode, normalise
     from qverdict.errors import LimitError, QverdictError
-    from qverdict.qasm.decoding import _decode, normalise
     from qverdict.qasm.lexer import Document
     from qverdict.qasm.reader import _rehearse
     from qverdict.regression.snapshot import reader, writer

@@ -1,5 +1,7 @@
 """Users' text: keeping it from acting on a terminal or a spreadsheet, and naming slips in it."""
 
+from collections.abc import Iterable
+
 
 def printable(text: str) -> str:
     """Spell out whatever a terminal would act on or hide, as `\\x1b` for an escape."""
@@ -12,6 +14,14 @@ def spreadsheet_text(text: str) -> str:
     """Return a CSV cell that a spreadsheet shows as text, and never runs as a formula."""
     text = printable(text)
     return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text
+
+
+def did_you_mean(word: str, known: Iterable[str]) -> str | None:
+    import difflib  # only errors pay for it
+
+    spellings = {name.lower(): name for name in sorted(known)}
+    close = difflib.get_close_matches(word.lower()[:100], spellings, n=1)
+    return f"Did you mean '{spellings[close[0]]}'?" if close else None
 
 
 def typing_slip(text: str, line: int | None, column: int | None) -> str:

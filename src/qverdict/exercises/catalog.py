@@ -8,10 +8,10 @@ from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
 
+from qverdict.decoding import read_text
 from qverdict.errors import QverdictError
 from qverdict.exercises.exercise import Exercise, name_of, read_exercise
-from qverdict.qasm.decoding import read_text
-from qverdict.qasm.scope import did_you_mean
+from qverdict.plaintext import did_you_mean
 
 BUILT_IN = Path(__file__).parent / "course"
 

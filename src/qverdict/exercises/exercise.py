@@ -8,9 +8,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from qverdict.decoding import parse_toml, read_text
 from qverdict.errors import QverdictError
 from qverdict.exercises.fields import Fields, blamed_on
-from qverdict.qasm.decoding import parse_toml, read_text
 
 FORMAT = 1
 

@@ -2,16 +2,14 @@
 
 from __future__ import annotations
 
-import json
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+from qverdict.decoding import parse_json, read_text
 from qverdict.errors import LimitError, QverdictError
-from qverdict.plaintext import typing_slip
-from qverdict.qasm.decoding import read_text
-from qverdict.qasm.scope import did_you_mean
+from qverdict.plaintext import did_you_mean
 
 _REQUIRED: Any = object()
 _WORDS = {
@@ -71,28 +69,7 @@ def _is_one_of(value: object, kinds: tuple[type, ...]) -> bool:
 
 
 def read_json(path: Path) -> Any:
-    try:
-        return json.loads(read_text(str(path)), object_pairs_hook=_each_once)
-    except json.JSONDecodeError as error:
-        slip = typing_slip(error.doc, error.lineno, error.colno)
-        raise QverdictError(
-            f"this is not valid JSON: {error.msg}{slip}",
-            file=str(path),
-            line=error.lineno,
-            column=error.colno,
-            text=error.doc.split("\n")[error.lineno - 1],
-        ) from None
-    except (ValueError, RecursionError):
-        raise QverdictError("a number or the nesting is too large", file=str(path)) from None
-
-
-def _each_once(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-    table: dict[str, Any] = {}
-    for key, value in pairs:
-        if key in table:
-            raise QverdictError(f"the field {key!r} is given twice")
-        table[key] = value
-    return table
+    return parse_json(read_text(str(path)), str(path))
 
 
 @contextmanager

@@ -9,9 +9,9 @@ from typing import NamedTuple
 
 from qverdict import qasm
 from qverdict.circuit import Circuit, Op
+from qverdict.decoding import normalise
 from qverdict.errors import LimitError, QverdictError
 from qverdict.qasm.arithmetic import FUNCTIONS
-from qverdict.qasm.decoding import normalise
 from qverdict.qasm.lexer import without_comments
 from qverdict.qasm.library import BUILT_IN, LIBRARIES
 from qverdict.qasm.scope import CONSTANTS

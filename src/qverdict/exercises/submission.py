@@ -16,12 +16,12 @@ from typing import Any, NamedTuple
 
 from qverdict.budget import Budget, OutOfBudgetError
 from qverdict.circuit import Circuit
+from qverdict.decoding import read_text
 from qverdict.errors import LimitError, QverdictError
 from qverdict.exercises.defaults import CODE_SUFFIXES, TEXT_SUFFIXES
 from qverdict.exercises.reading import MAX_CHARACTERS, as_typed, read_program
 from qverdict.extras import require
 from qverdict.isolate import isolated
-from qverdict.qasm.decoding import read_text
 from qverdict.regression.loading import load
 
 MAX_QUBITS = 24

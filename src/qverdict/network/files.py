@@ -2,49 +2,28 @@
 
 from __future__ import annotations
 
-import json
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any
 
+from qverdict.decoding import NotTextError, parse_json, parse_toml, read_text
 from qverdict.errors import QverdictError
 from qverdict.network.wording import unknown
-from qverdict.plaintext import typing_slip
-from qverdict.qasm.decoding import parse_toml, read_text
 
 
 def read_source(file: str, language: str) -> str:
     """Return the text in whatever encoding an editor saved it."""
     try:
         return read_text(file)
-    except QverdictError as error:
-        if "OpenQASM" in (error.remedy or ""):  # that reader's advice is for circuits
-            raise QverdictError(f"this is not {language} text", file=file) from None
-        raise
+    except NotTextError:
+        raise QverdictError(f"this is not {language} text", file=file) from None
 
 
 def read_document(file: str) -> Any:
     """Return what a TOML or JSON file holds."""
     text = read_source(file, "TOML or JSON")
-    if not (text.lstrip().startswith("{") or file.lower().endswith(".json")):
-        return parse_toml(text, file)
-    try:
-        return json.loads(text, object_pairs_hook=_without_repeats)
-    except json.JSONDecodeError as error:
-        line, column = error.lineno, error.colno
-        cause = f"this is not valid JSON: {error.msg}{typing_slip(text, line, column)}"
-    except (ValueError, RecursionError) as error:
-        raise QverdictError(f"cannot read the file: {error}", file=file) from None
-    raise QverdictError(cause, file=file, line=line, column=column, text=text.split("\n")[line - 1])
-
-
-def _without_repeats(items: list[tuple[str, Any]]) -> dict[str, Any]:
-    table: dict[str, Any] = {}
-    for key, value in items:
-        if key in table:
-            raise ValueError(f"the key {key!r:.60} is given twice")
-        table[key] = value
-    return table
+    is_json = text.lstrip().startswith("{") or file.lower().endswith(".json")
+    return parse_json(text, file) if is_json else parse_toml(text, file)
 
 
 def table(what: str, value: Any) -> Mapping[str, Any]:

@@ -8,11 +8,12 @@ from typing import Any, TypeVar
 
 from qverdict.circuit import Expr, Register
 from qverdict.limits import MAX_BITS, MAX_INTEGER_BITS, MAX_QUBITS
+from qverdict.plaintext import did_you_mean
 from qverdict.qasm.arithmetic import FUNCTIONS, Arithmetic
 from qverdict.qasm.expression_parser import Node
 from qverdict.qasm.lexer import Token
 from qverdict.qasm.memory import Memory, Variable
-from qverdict.qasm.scope import Array, Entity, Qubits, Scope, counted, did_you_mean
+from qverdict.qasm.scope import Array, Entity, Qubits, Scope, counted
 from qverdict.qasm.values import BIT, BOOL, INT, WHOLE, Type, Value, bit_field, truth
 from qverdict.qasm.version import Version
 

@@ -20,13 +20,14 @@ from qverdict.limits import (
     MAX_POWER,
     MAX_QUBITS,
 )
+from qverdict.plaintext import did_you_mean
 from qverdict.qasm.evaluator import Evaluator
 from qverdict.qasm.expression_parser import Node
 from qverdict.qasm.lexer import Token
 from qverdict.qasm.library import BUILT_IN, DELAY, DISPUTED_PHASE, LIBRARIES, LibraryGate
 from qverdict.qasm.memory import too_many_operations
 from qverdict.qasm.parser import KEYWORDS, Body
-from qverdict.qasm.scope import Qubits, Scope, counted, did_you_mean
+from qverdict.qasm.scope import Qubits, Scope, counted
 from qverdict.qasm.values import FLOAT, Value, bounded
 from qverdict.qasm.version import Version
 

@@ -6,9 +6,9 @@ import os
 import re
 from contextlib import suppress
 
+from qverdict.decoding import read_text
 from qverdict.errors import LimitError, QverdictError
 from qverdict.limits import MAX_FILE_BYTES, MAX_INCLUDES, MAX_NESTING, MAX_OPERATIONS
-from qverdict.qasm.decoding import read_text
 from qverdict.qasm.lexer import Document, without_comments
 from qverdict.qasm.library import LIBRARIES
 

@@ -9,9 +9,10 @@ from contextlib import contextmanager
 from functools import partial
 
 from qverdict.circuit import Circuit, Register
+from qverdict.decoding import check_size, normalise, read_text
 from qverdict.errors import LimitError, QverdictError
 from qverdict.limits import MAX_INCLUDES, MAX_NESTING
-from qverdict.qasm.decoding import check_size, normalise, read_text
+from qverdict.plaintext import did_you_mean
 from qverdict.qasm.includes import beside, check_bulk
 from qverdict.qasm.interpreter import Interpreter
 from qverdict.qasm.lexer import Document, Lexer, Token
@@ -19,7 +20,6 @@ from qverdict.qasm.library import LIBRARIES
 from qverdict.qasm.parser import Parser
 from qverdict.qasm.plain import PlainReader
 from qverdict.qasm.rehearsal import Rehearsal, UndecidedError
-from qverdict.qasm.scope import did_you_mean
 from qverdict.qasm.version import read_version
 
 _UNREHEARSED = 10_000

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
+from qverdict.plaintext import did_you_mean
 from qverdict.qasm.lexer import Token
 from qverdict.qasm.memory import Variable
 from qverdict.qasm.values import BOOL, FLOAT, Value
@@ -87,14 +88,6 @@ def _is_constant(entity: Entity) -> bool:
     while isinstance(entity, Array):
         entity = entity.items[0]
     return isinstance(entity, Value) or (isinstance(entity, Variable) and entity.readonly)
-
-
-def did_you_mean(word: str, known: Iterable[str]) -> str | None:
-    import difflib  # only errors pay for it
-
-    spellings = {name.lower(): name for name in sorted(known)}
-    close = difflib.get_close_matches(word.lower()[:100], spellings, n=1)
-    return f"Did you mean '{spellings[close[0]]}'?" if close else None
 
 
 def counted(count: int, noun: str) -> str:

@@ -11,9 +11,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from qverdict.decoding import parse_toml, read_text
 from qverdict.errors import QverdictError
 from qverdict.noise.backends.registry import make_backend
-from qverdict.qasm.decoding import parse_toml, read_text
 from qverdict.regression.options import make_options
 
 _OF_A_CIRCUIT = (

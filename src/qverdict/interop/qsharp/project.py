@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-import json
 import os
-import re
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
+from qverdict.decoding import NotTextError, read_text
 from qverdict.errors import LimitError, QverdictError
 from qverdict.interop.qsharp.outline import Declaration, declarations
 from qverdict.interop.qsharp.tokens import Token, tokenize
@@ -60,17 +59,10 @@ def source_folder(path: str) -> Path | None:
 
 def read_file(path: str, module: str | None = None) -> File:
     try:
-        with open(path, "rb") as stream:
-            data = stream.read(MAX_BYTES + 1)
-    except FileNotFoundError:
-        raise QverdictError("no such file", file=path, remedy="Check the path.") from None
-    except (OSError, ValueError) as error:
-        cause = getattr(error, "strerror", None) or error
-        raise QverdictError(f"cannot read the file: {cause}", file=path) from None
-    if len(data) > MAX_BYTES:
-        raise LimitError(f"the file is past the limit of {MAX_BYTES:,} bytes for Q#", file=path)
-    text = data.decode(json.detect_encoding(data), errors="replace").lstrip("\ufeff")
-    if "\0" in text:
-        raise QverdictError("this is a binary file, not Q#", file=path)
+        text = read_text(path, most=MAX_BYTES)
+    except LimitError as error:
+        raise LimitError(f"{error.message} for Q#", file=path) from None
+    except NotTextError:
+        raise QverdictError("this is a binary file, not Q#", file=path) from None
     # A lone file may be called anything, even `Std` or `my kata (2)`, so its name is not used.
-    return File(path, module or "Program", re.sub(r"\r*\n|\r", "\n", text.rstrip("\x1a")))
+    return File(path, module or "Program", text)

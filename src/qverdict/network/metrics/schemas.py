@@ -7,11 +7,11 @@ from copy import deepcopy
 from pathlib import Path
 from typing import Any, get_args
 
+from qverdict.decoding import read_text
 from qverdict.errors import QverdictError
 from qverdict.network.metrics.report import FORMAT, VERSION, RunReport
 from qverdict.network.trace.events import EXTENSION_VERSION, KINDS, SCHEMA_VERSION, ViolationKind
 from qverdict.network.trace.fields import record_rule
-from qverdict.qasm.decoding import read_text
 
 _DIALECT = "https://json-schema.org/draft/2020-12/schema"
 

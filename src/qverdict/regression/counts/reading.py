@@ -11,8 +11,8 @@ from collections.abc import Mapping, Sequence
 from numbers import Integral, Real
 from typing import Any
 
+from qverdict.decoding import NotTextError, read_text
 from qverdict.errors import QverdictError
-from qverdict.qasm.decoding import read_text
 
 MOST_SHOTS = 10**9
 _SHAPE = 'Save them with json.dump(result.get_counts(), file), as in {"01": 498, "10": 526}.'
@@ -35,10 +35,8 @@ def read_counts(source: object, width: int, measured: Sequence[int]) -> Counter[
 def _text(file: str) -> str:
     try:
         return read_text(file)
-    except QverdictError as error:
-        if "OpenQASM" in str(error.remedy):
-            raise QverdictError("this is a binary file, not JSON", remedy=_SHAPE) from None
-        raise
+    except NotTextError:
+        raise QverdictError("this is a binary file, not JSON", remedy=_SHAPE) from None
 
 
 def _parsed(text: str) -> Any:

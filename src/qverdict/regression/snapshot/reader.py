@@ -9,12 +9,12 @@ from typing import Any, TypeVar
 
 from qverdict import limits
 from qverdict.circuit import Circuit, Layout, Register
+from qverdict.decoding import check_size, read_bytes
 from qverdict.errors import QverdictError
 from qverdict.noise import LocalNoise
 from qverdict.noise.backends.protocol import Settings
 from qverdict.noise.sampled.settings import Baseline, Calibration
 from qverdict.plaintext import typing_slip
-from qverdict.qasm.decoding import check_size, read_bytes
 from qverdict.regression.snapshot.operations import OperationReader
 from qverdict.regression.snapshot.schema import DamageError, expect, fields, indices
 from qverdict.regression.snapshot.writer import FORMAT, NETWORK_FORMAT, VERSION

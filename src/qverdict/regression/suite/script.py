@@ -8,8 +8,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from types import ModuleType
 
+from qverdict.decoding import read_bytes, wide_encoding
 from qverdict.errors import QverdictError
-from qverdict.qasm.decoding import read_bytes, wide_encoding
 from qverdict.regression.options import parse_equivalence
 from qverdict.regression.suite.entry import Entry
 from qverdict.regression.tracing import collecting_lines
