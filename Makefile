@@ -1,6 +1,8 @@
 # Each target builds what it needs in .venv, from any Python 3.11 or later.
 PYTHON ?= python3
 BIN := .venv/bin
+# The tests start hundreds of processes, and each would compile the package again.
+unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: demo test lint clean
 

@@ -36,3 +36,10 @@ def test_result_and_error_come_back():
     assert isolated(divmod, 7, 2, budget=Budget()) == (3, 1)
     with pytest.raises(ZeroDivisionError):
         isolated(divmod, 7, 0, budget=Budget())
+
+
+def test_an_error_arrives_without_a_cause_that_cannot_be_pickled():
+    # Dask makes pickle follow an exception's cause.
+    code = "import distributed; raise KeyError('mine') from type('Native', (Exception,), {})()"
+    with pytest.raises(KeyError, match="mine"):
+        isolated(exec, code, {}, budget=Budget.of(30))

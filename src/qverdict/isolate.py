@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import gc
 import multiprocessing
 import os
 import pickle
@@ -21,7 +22,7 @@ _Job = tuple[Callable[..., Any], tuple[Any, ...], Budget, bool]
 _Answer = tuple[bool, Any]
 
 _CAN_FORK = sys.platform == "linux"
-_DIED = "its process died, most likely for lack of memory"
+_DIED = "its process ended with no answer, as it does for lack of memory"
 _PR_SET_PDEATHSIG = 1
 _LONGEST_WAIT = 1e6
 
@@ -85,6 +86,7 @@ def _serve(
     function: Callable[..., Any], args: tuple[Any, ...], budget: Budget, contain: bool
 ) -> _Answer:
     signal.signal(signal.SIGINT, signal.SIG_DFL)
+    gc.freeze()  # a collection would touch, and so copy, every page of the parent
     _end_with_parent(budget)
     if contain:
         _contain(budget)
@@ -93,7 +95,9 @@ def _serve(
     except MemoryError:
         return True, OutOfBudgetError("ran out of memory")
     except Exception as error:
-        return True, error
+        # Once Dask is imported these are pickled too, and a native library's cannot be.
+        error.__cause__ = error.__context__ = None
+        return True, error.with_traceback(None)
 
 
 def _end_with_parent(budget: Budget) -> None:

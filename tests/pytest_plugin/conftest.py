@@ -19,7 +19,8 @@ def run_pytest(tmp_path, monkeypatch):
     """Run pytest in an empty folder; `fresh` is in a new interpreter, with nothing imported."""
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("PYTHONDONTWRITEBYTECODE", "1")
-    Path("pytest.ini").write_text("[pytest]\n")
+    others = "-p no:hypothesispytest -p no:anyio"  # they would double the time of each run
+    Path("pytest.ini").write_text(f"[pytest]\naddopts = {others}\n")
 
     def run(*words, fresh=False):
         if fresh:
