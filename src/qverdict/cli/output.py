@@ -14,7 +14,7 @@ from typing import NoReturn, Protocol
 from qverdict.errors import QverdictError
 from qverdict.files import write_atomically
 from qverdict.plaintext import printable
-from qverdict.regression.run import NOT_DONE, Failure, Progress, Run
+from qverdict.regression.run import Failure, Progress, Run
 from qverdict.regression.text import Line
 from qverdict.report.annotations import to_annotations
 from qverdict.report.console import ProgressLine, render, verdict_lines
@@ -23,6 +23,7 @@ from qverdict.report.junit import to_junit
 from qverdict.report.markdown import to_markdown
 from qverdict.report.plot import require_plotting, to_plot
 from qverdict.report.summary import error_text
+from qverdict.status import NOT_DONE
 
 STDOUT = Path("-")
 _INTERRUPTED = 130

@@ -12,8 +12,7 @@ from qverdict.errors import QverdictError
 from qverdict.noise.sampled.settings import Calibration
 from qverdict.regression.findings import Findings
 from qverdict.regression.verdict import Verdict
-
-FINE, FAILED, NOT_DONE, UNSETTLED = range(4)
+from qverdict.status import FAILED, FINE, NOT_DONE, UNSETTLED
 
 Progress = Callable[[int, int], None]
 """Told how many circuits are done, and of how many."""

@@ -10,11 +10,12 @@ from typing import Any
 
 from qverdict.exercises.result import Grade, Graded, Marks
 from qverdict.plaintext import printable, spreadsheet_text
+from qverdict.status import FAILED, FINE, UNSETTLED
 
 
 def exit_status(grades: Iterable[Grade]) -> int:
     verdicts = {grade.verdict for grade in grades} - {"PASS"}
-    return 0 if not verdicts else 3 if verdicts == {"INCONCLUSIVE"} else 1
+    return FINE if not verdicts else UNSETTLED if verdicts == {"INCONCLUSIVE"} else FAILED
 
 
 def as_json(document: dict[str, Any]) -> str:

@@ -10,15 +10,15 @@ from qverdict.circuit import Circuit
 from qverdict.circuit.lifetimes import Lifetimes
 from qverdict.circuit.resources import Resources
 from qverdict.plaintext import printable
+from qverdict.status import FAILED, FINE, UNSETTLED
 
-_FINE, _FAILED, _INCONCLUSIVE = 0, 1, 3
 _MOST_SHOWN = 20
 
 
 def exit_status(lives: Lifetimes) -> int:
     if any(fault.proved for fault in lives.faults):
-        return _FAILED
-    return _INCONCLUSIVE if lives.faults else _FINE
+        return FAILED
+    return UNSETTLED if lives.faults else FINE
 
 
 def to_text(circuit: Circuit, used: Resources, lives: Lifetimes) -> str:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 from typing import Any, Protocol
 
-from qverdict.regression.run import FAILED, FINE, UNSETTLED
+from qverdict.status import FAILED, FINE, UNSETTLED
 
 
 class _Result(Protocol):

@@ -12,8 +12,8 @@ import click
 from qverdict.cli import flags
 from qverdict.cli.output import STDOUT, Output, emit, guarded
 from qverdict.files import write_atomically
-from qverdict.regression.run import FAILED, FINE
 from qverdict.report.console import ProgressLine, suite_lines
+from qverdict.status import FAILED, FINE
 
 
 @click.command(context_settings={"show_default": True})

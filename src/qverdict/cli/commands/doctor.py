@@ -13,7 +13,7 @@ from qverdict.cli import flags
 from qverdict.cli.output import announce, deliver_text, guarded
 from qverdict.plaintext import printable
 from qverdict.regression.options import make_options
-from qverdict.regression.run import FINE, NOT_DONE
+from qverdict.status import FINE, NOT_DONE
 
 
 @click.command()

@@ -19,6 +19,7 @@ from qverdict.exercises.defaults import MUTANTS, TIMEOUT
 from qverdict.exercises.progress import Progress
 from qverdict.report import course as views
 from qverdict.report.grades import as_json, exit_status
+from qverdict.status import FAILED, FINE
 
 _Result = tuple[str, str, int]
 
@@ -56,7 +57,7 @@ def _watch(job: Callable[[], _Result], course: Course, json: Path | None, **give
     path = given["file"] or workbook.answer_file(course.exercise(given["name"]))
     for _ in workbook.saves(path):
         if deliver_text(job, json) == 0:
-            sys.exit(0)
+            sys.exit(FINE)
         announce(f"Watching {path}; Ctrl-C stops.")
         emit("" if json == STDOUT else "\n")
 
@@ -71,7 +72,7 @@ def _chosen(course: Course, progress: Progress, name: str | None) -> Exercise:
 @click.argument("unit", required=False)
 def list_(course: Course, progress: Progress, unit: str | None) -> _Result:
     """List the exercises, or those of one unit."""
-    return *views.listing(course.chosen_units(unit), progress.records()), 0
+    return *views.listing(course.chosen_units(unit), progress.records()), FINE
 
 
 @_command("show")
@@ -79,8 +80,8 @@ def list_(course: Course, progress: Progress, unit: str | None) -> _Result:
 def show(course: Course, progress: Progress, name: str | None) -> _Result:
     """Show an exercise (by default the next), or a unit's lesson."""
     if name and (unit := course.unit(name)):
-        return *views.lesson(unit), 0
-    return *views.statement(_chosen(course, progress, name)), 0
+        return *views.lesson(unit), FINE
+    return *views.statement(_chosen(course, progress, name)), FINE
 
 
 @_command("start")
@@ -100,7 +101,7 @@ def start(course: Course, progress: Progress, name: str | None, file: Path | Non
         f"Wrote {path}." if written else f"{path} is there already, and was left as it is.",
         f"Edit it, then run: {command}",
     )
-    return text, as_json({"id": exercise.id, "file": str(path), "written": written}), 0
+    return text, as_json({"id": exercise.id, "file": str(path), "written": written}), FINE
 
 
 @_command("check")
@@ -137,7 +138,7 @@ def hint(course: Course, progress: Progress, name: str | None) -> _Result:
     parts = [f"Hint {k} of {total}: {text}" for k, text in enumerate(hints, 1)]
     if len(hints) == total:
         parts.append(f"There are no more. For the answer: qverdict kata solution {exercise.id}")
-    return views.page(*parts), as_json({"id": exercise.id, "hints": hints, "total": total}), 0
+    return views.page(*parts), as_json({"id": exercise.id, "hints": hints, "total": total}), FINE
 
 
 @_command("solution")
@@ -146,14 +147,14 @@ def solution(course: Course, progress: Progress, name: str) -> _Result:
     """Show the solutions, and why they work."""
     exercise = course.exercise(name)
     progress.see_solution(exercise)
-    return *views.solutions(exercise), 0
+    return *views.solutions(exercise), FINE
 
 
 @_command("progress")
 def progress_(course: Course, progress: Progress) -> _Result:
     """Show how far you are."""
     records = progress.records()
-    return *views.standing(course.units, records, workbook.following(course, records)), 0
+    return *views.standing(course.units, records, workbook.following(course, records)), FINE
 
 
 @_command("validate")
@@ -171,4 +172,4 @@ def validate(course: Course, _: Progress, target: str | None, mutants: int) -> _
     from qverdict.exercises.validate import validate as validated
 
     results = list(validated(target, course, mutants=mutants))
-    return *views.validation(results), int(any(result.problems for result in results))
+    return *views.validation(results), FAILED if any(r.problems for r in results) else FINE

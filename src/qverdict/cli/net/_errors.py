@@ -10,7 +10,7 @@ from contextlib import contextmanager
 from qverdict.errors import QverdictError
 from qverdict.network.engine.whereabouts import protocol_frames
 from qverdict.plaintext import printable
-from qverdict.regression.run import NOT_DONE
+from qverdict.status import NOT_DONE
 
 
 @contextmanager

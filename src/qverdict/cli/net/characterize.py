@@ -18,8 +18,8 @@ from qverdict.cli.output import STDOUT, Output, deliver_page, deliver_text, guar
 from qverdict.errors import QverdictError
 from qverdict.extras import require
 from qverdict.files import write_atomically
-from qverdict.regression.run import FINE
 from qverdict.report.console import ProgressLine, verdict_lines
+from qverdict.status import FINE
 
 
 @click.command()

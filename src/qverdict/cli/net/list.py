@@ -9,7 +9,7 @@ import click
 from qverdict.cli import flags
 from qverdict.cli.output import deliver_text, guarded
 from qverdict.extras import require
-from qverdict.regression.run import FINE
+from qverdict.status import FINE
 
 
 @click.command()

@@ -11,8 +11,8 @@ from qverdict.cli import flags
 from qverdict.cli.output import Output, deliver_page, deliver_text, guarded
 from qverdict.errors import QverdictError
 from qverdict.files import write_atomically
-from qverdict.regression.run import FINE
 from qverdict.report.console import verdict_lines
+from qverdict.status import FINE
 
 
 @click.command()

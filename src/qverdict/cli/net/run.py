@@ -15,8 +15,8 @@ from qverdict.cli.net._settings import read_settings
 from qverdict.cli.output import STDOUT, Output, deliver_page, deliver_text, guarded
 from qverdict.errors import QverdictError
 from qverdict.extras import require
-from qverdict.regression.run import FINE
 from qverdict.report.console import verdict_lines
+from qverdict.status import FINE
 
 
 def _number(name: str, metavar: str, text: str) -> flags.Flags:

@@ -11,7 +11,7 @@ from qverdict.cli import flags
 from qverdict.cli.output import emit, guarded
 from qverdict.files import write_atomically
 from qverdict.plaintext import printable
-from qverdict.regression.run import FAILED
+from qverdict.status import FAILED
 
 
 @click.command()

@@ -16,7 +16,7 @@ from qverdict.cli.output import STDOUT, announce, deliver_text, guarded
 from qverdict.errors import QverdictError
 from qverdict.files import write_atomically
 from qverdict.plaintext import printable
-from qverdict.regression.run import FAILED, FINE, UNSETTLED
+from qverdict.status import FAILED, FINE, UNSETTLED
 
 if TYPE_CHECKING:
     from qverdict.network.distributed.proof import Proof

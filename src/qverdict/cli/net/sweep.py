@@ -20,9 +20,10 @@ from qverdict.cli.output import STDOUT, Output, announce, deliver_text, guarded
 from qverdict.errors import QverdictError
 from qverdict.extras import require
 from qverdict.files import write_atomically
-from qverdict.regression.run import FINE, NOT_DONE, Failure
+from qverdict.regression.run import Failure
 from qverdict.report.console import ProgressLine, verdict_lines
 from qverdict.report.summary import error_text
+from qverdict.status import FINE, NOT_DONE
 
 _AXES = {
     str(option.name): option

@@ -8,7 +8,7 @@ from enum import StrEnum
 
 from qverdict.circuit.edit import Edit
 from qverdict.equivalence.options import Equivalence
-from qverdict.regression.run import FAILED, FINE, UNSETTLED
+from qverdict.status import FAILED, FINE, UNSETTLED
 
 
 class Fate(StrEnum):
