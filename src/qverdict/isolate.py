@@ -22,7 +22,7 @@ _Job = tuple[Callable[..., Any], tuple[Any, ...], Budget, bool]
 _Answer = tuple[bool, Any]
 
 _CAN_FORK = sys.platform == "linux"
-_DIED = "its process ended with no answer, as it does for lack of memory"
+_DIED = "its process died with no answer, perhaps for lack of memory"
 _PR_SET_PDEATHSIG = 1
 _LONGEST_WAIT = 1e6
 
