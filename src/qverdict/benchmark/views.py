@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-import json
 from dataclasses import asdict
 
 from qverdict.benchmark.tables import Table, tables
 from qverdict.benchmark.trials import Results
+from qverdict.report.json import as_json
 
 FORMAT = "qverdict-benchmark"
 VERSION = 1
@@ -50,7 +50,7 @@ def to_json(results: Results) -> str:
         "mutants": [asdict(trial) for trial in results.mutants],
         "padded": [asdict(trial) for trial in results.padded],
     }
-    return json.dumps(document, indent=2, allow_nan=False) + "\n"
+    return as_json(document)
 
 
 def _cells(table: Table) -> list[list[str]]:

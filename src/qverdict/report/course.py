@@ -9,7 +9,7 @@ from qverdict.exercises.catalog import Unit
 from qverdict.exercises.exercise import Exercise
 from qverdict.exercises.progress import Record
 from qverdict.plaintext import printable
-from qverdict.report.grades import as_json
+from qverdict.report.json import as_json
 
 if TYPE_CHECKING:
     from qverdict.exercises.validate import Validation

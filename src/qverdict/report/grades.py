@@ -4,22 +4,17 @@ from __future__ import annotations
 
 import csv
 import io
-import json
 from collections.abc import Iterable, Sequence
-from typing import Any
 
 from qverdict.exercises.result import Grade, Graded, Marks
 from qverdict.plaintext import printable, spreadsheet_text
+from qverdict.report.json import as_json
 from qverdict.status import FAILED, FINE, UNSETTLED
 
 
 def exit_status(grades: Iterable[Grade]) -> int:
     verdicts = {grade.verdict for grade in grades} - {"PASS"}
     return FINE if not verdicts else UNSETTLED if verdicts == {"INCONCLUSIVE"} else FAILED
-
-
-def as_json(document: dict[str, Any]) -> str:
-    return json.dumps(document, indent=2, allow_nan=False) + "\n"
 
 
 def marks_text(marks: Marks) -> str:

@@ -1,14 +1,19 @@
-"""A run as strict JSON. The fields are listed in docs/reports.md."""
+"""Strict JSON, for a run and for other results. A run's fields are listed in docs/reports.md."""
 
 from __future__ import annotations
 
 import json
+from typing import Any
 
 from qverdict.regression.fields import result_fields
 from qverdict.regression.run import Run
 
 FORMAT = "qverdict-report"
 VERSION = 1
+
+
+def as_json(document: dict[str, Any]) -> str:
+    return json.dumps(document, indent=2, allow_nan=False) + "\n"
 
 
 def to_json(run: Run) -> str:
@@ -43,4 +48,4 @@ def to_json(run: Run) -> str:
         ],
         "unused_snapshots": [str(path) for path in run.unused],
     }
-    return json.dumps(document, indent=2, allow_nan=False) + "\n"
+    return as_json(document)

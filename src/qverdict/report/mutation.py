@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-import json
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 
 from qverdict.plaintext import printable
 from qverdict.regression.text import place
+from qverdict.report.json import as_json
 from qverdict.testing.mutation.results import Fate, Score, Tried, exit_status
 
 FORMAT = "qverdict-mutation"
@@ -48,7 +48,7 @@ def to_json(scores: Sequence[Score]) -> str:
             for score in scores
         ],
     }
-    return json.dumps(document, indent=2) + "\n"
+    return as_json(document)
 
 
 def _lines(score: Score, verbose: bool) -> Iterator[str]:

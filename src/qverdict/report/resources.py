@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 from collections.abc import Mapping
 from dataclasses import asdict
 
@@ -10,6 +9,7 @@ from qverdict.circuit import Circuit
 from qverdict.circuit.lifetimes import Lifetimes
 from qverdict.circuit.resources import Resources
 from qverdict.plaintext import printable
+from qverdict.report.json import as_json
 from qverdict.status import FAILED, FINE, UNSETTLED
 
 _MOST_SHOWN = 20
@@ -79,7 +79,7 @@ def to_json(circuit: Circuit, used: Resources, lives: Lifetimes) -> str:
         ],
         "warnings": _other_warnings(circuit, lives),
     }
-    return json.dumps(document, indent=2) + "\n"
+    return as_json(document)
 
 
 def _other_warnings(circuit: Circuit, lives: Lifetimes) -> list[str]:

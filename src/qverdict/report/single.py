@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-import json
 from typing import Any, Protocol
 
+from qverdict.report.json import as_json
 from qverdict.status import FAILED, FINE, UNSETTLED
 
 
@@ -17,4 +17,4 @@ def views(result: _Result, kind: str) -> tuple[str, str, int]:
     fields = result.to_dict()
     status = FINE if result else UNSETTLED if fields["verdict"] == "INCONCLUSIVE" else FAILED
     document = {"format": kind, "version": 1, "exit_status": status, "results": [fields]}
-    return f"{result}\n", json.dumps(document, indent=2, allow_nan=False) + "\n", status
+    return f"{result}\n", as_json(document), status

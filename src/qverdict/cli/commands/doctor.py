@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 import sys
 from pathlib import Path
 from typing import Any
@@ -13,6 +12,7 @@ from qverdict.cli import flags
 from qverdict.cli.output import announce, deliver_text, guarded
 from qverdict.plaintext import printable
 from qverdict.regression.options import make_options
+from qverdict.report.json import as_json
 from qverdict.status import FINE, NOT_DONE
 
 
@@ -41,7 +41,7 @@ def doctor(timeout: float, verbose: bool, **given: Any) -> None:
             "exit_status": status,
             "checks": [check._asdict() for check in checks],
         }
-        return text, json.dumps(document, indent=2) + "\n", status
+        return text, as_json(document), status
 
     with guarded(verbose=verbose):
         status = deliver_text(job, path)

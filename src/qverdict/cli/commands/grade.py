@@ -14,6 +14,7 @@ from qverdict.cli.output import STDOUT, deliver_text, guarded
 from qverdict.errors import QverdictError
 from qverdict.exercises.defaults import TIMEOUT
 from qverdict.files import write_atomically
+from qverdict.report.json import as_json
 
 
 @click.command()
@@ -81,7 +82,7 @@ def grade(
             source = standard_input() if submission == STDOUT else submission
             result = grader.grade(exercise, source, sampled=sampled, seed=seed, timeout=timeout)
             graded, text = [Graded(submission.name, result)], f"{result}\n"
-            document = grades.as_json(result.to_dict())
+            document = as_json(result.to_dict())
         if csv:
             write_atomically(csv, grades.to_csv(graded).encode())
         if gradescope:

@@ -18,7 +18,8 @@ from qverdict.exercises import Course, Exercise, workbook
 from qverdict.exercises.defaults import MUTANTS, TIMEOUT
 from qverdict.exercises.progress import Progress
 from qverdict.report import course as views
-from qverdict.report.grades import as_json, exit_status
+from qverdict.report.grades import exit_status
+from qverdict.report.json import as_json
 from qverdict.status import FAILED, FINE
 
 _Result = tuple[str, str, int]

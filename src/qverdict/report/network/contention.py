@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 import textwrap
 from collections.abc import Iterator, Sequence
 from itertools import combinations
@@ -13,6 +12,7 @@ from qverdict.network.contention.ranking import FEWEST_SEEDS
 from qverdict.network.contention.study import SCORES, Study
 from qverdict.network.seeds import CONFIDENCE
 from qverdict.plaintext import printable
+from qverdict.report.json import as_json
 from qverdict.report.network.tenants import HEADINGS, figure
 
 _FORMAT = "qverdict-network-contention"
@@ -106,7 +106,7 @@ def contention_json(study: Study) -> str:
         "inversions": [inversion._asdict() for inversion in study.inversions],
         "mixes": {mix: _mix(study, mix) for mix in study.runs},
     }
-    return json.dumps(document, indent=2, allow_nan=False) + "\n"
+    return as_json(document)
 
 
 def _mix(study: Study, mix: str) -> dict[str, Any]:

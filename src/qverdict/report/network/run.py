@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-import json
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 from qverdict.network.metrics.report import FORMAT, VERSION, RunReport
 from qverdict.plaintext import printable
+from qverdict.report.json import as_json
 
 _MOST_ROLES = 12
 _LONGEST_PAYLOAD = 200
@@ -15,7 +15,7 @@ _LONGEST_PAYLOAD = 200
 
 def run_json(report: RunReport, **more: Any) -> str:
     document = {"format": FORMAT, "version": VERSION, **report.to_dict(), **more}
-    return json.dumps(document, indent=2, allow_nan=False) + "\n"
+    return as_json(document)
 
 
 def run_text(report: RunReport, more: Iterable[tuple[str, str]] = ()) -> str:

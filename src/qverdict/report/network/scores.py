@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-import json
 from collections.abc import Iterator, Mapping
 from typing import TYPE_CHECKING
 
 from qverdict.network.scores import scores
 from qverdict.plaintext import printable
+from qverdict.report.json import as_json
 from qverdict.report.network.run import run_json, run_text
 from qverdict.report.network.tenants import contention_fields, contention_rows
 
@@ -61,4 +61,4 @@ def series_views(series: Series) -> tuple[str, str]:
         "runs": runs,
     }
     text = "".join(printable(line) + "\n" for line in lines)
-    return text, json.dumps(document, indent=2, allow_nan=False) + "\n"
+    return text, as_json(document)

@@ -18,6 +18,7 @@ from qverdict.network.characterize.profile import AXES, Profile
 from qverdict.network.characterize.sweeps import Study
 from qverdict.network.seeds import CONFIDENCE
 from qverdict.plaintext import printable, spreadsheet_text
+from qverdict.report.json import as_json
 from qverdict.version import __version__
 
 FORMAT = "qverdict-network-signatures"
@@ -140,7 +141,7 @@ def _provenance(study: Study) -> dict[str, Any]:
 
 def _json(study: Study, **body: Any) -> str:
     document = {"format": FORMAT, "version": VERSION, **_provenance(study), **body}
-    return json.dumps(document, indent=2, allow_nan=False) + "\n"
+    return as_json(document)
 
 
 def _application(profile: Profile) -> dict[str, Any]:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import csv
 import io
-import json
 from collections.abc import Iterable, Sequence
 from statistics import fmean
 from typing import Any
@@ -12,6 +11,7 @@ from typing import Any
 from qverdict.network.seeds import CONFIDENCE
 from qverdict.network.sweep.running import Row
 from qverdict.plaintext import printable, spreadsheet_text
+from qverdict.report.json import as_json
 
 _FORMAT = "qverdict-network-sweep"
 _VERSION = 1
@@ -71,7 +71,7 @@ def sweep_json(rows: Sequence[Row], seeds: range) -> str:
             for row in rows
         ],
     }
-    return json.dumps(document, indent=2, allow_nan=False) + "\n"
+    return as_json(document)
 
 
 def sweep_csv(rows: Sequence[Row]) -> str:
