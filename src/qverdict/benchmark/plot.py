@@ -2,30 +2,28 @@
 
 from __future__ import annotations
 
-import io
 from typing import TYPE_CHECKING
 
 from qverdict.benchmark.tables import Share, Table, detection, overview
 from qverdict.benchmark.trials import Results
+from qverdict.report.canvas import picture
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
 
 _COLOURS = ("#999999", "#e69f00", "#56b4e9", "#00664b")
 
 
 def to_plot(results: Results, suffix: str) -> bytes:
-    from matplotlib.figure import Figure
+    def draw(figure: Figure) -> None:
+        axes = figure.subplot_mosaic([["logic", "logic"], ["exact", "sampled"]])
+        _bars(axes["logic"], overview(results))
+        _grid(axes["exact"], detection(results))
+        _grid(axes["sampled"], detection(results, sampled=True))
+        figure.suptitle(f"{len(results.mutants)} mutants, seed {results.seed}")
 
-    figure = Figure(figsize=(11, 8), dpi=150, layout="constrained")
-    axes = figure.subplot_mosaic([["logic", "logic"], ["exact", "sampled"]])
-    _bars(axes["logic"], overview(results))
-    _grid(axes["exact"], detection(results))
-    _grid(axes["sampled"], detection(results, sampled=True))
-    figure.suptitle(f"{len(results.mutants)} mutants, seed {results.seed}")
-    image = io.BytesIO()
-    figure.savefig(image, format=suffix[1:].lower())
-    return image.getvalue()
+    return picture(draw, (11, 8), suffix, style={"svg.fonttype": "path"})
 
 
 def _percent(share: Share) -> float:

@@ -17,11 +17,12 @@ from qverdict.plaintext import printable
 from qverdict.regression.run import Failure, Progress, Run
 from qverdict.regression.text import Line
 from qverdict.report.annotations import to_annotations
+from qverdict.report.canvas import require_plotting
 from qverdict.report.console import ProgressLine, render, verdict_lines
 from qverdict.report.json import to_json
 from qverdict.report.junit import to_junit
 from qverdict.report.markdown import to_markdown
-from qverdict.report.plot import require_plotting, to_plot
+from qverdict.report.plot import to_plot
 from qverdict.report.summary import error_text
 from qverdict.status import NOT_DONE
 

@@ -41,7 +41,7 @@ def describe(findings: Findings, *, verbose: bool = False, accept: str | None = 
         paragraphs += [warnings, [*_logic_edits(findings, verbose)]]
     else:
         paragraphs.append(warnings)
-    closing = [Line("", f"  {sentence}") for sentence in _sentences(findings, verbose)]
+    closing = [Line("", f"  {sentence}") for sentence in sentences(findings, verbose)]
     if accept and findings.verdict not in (Verdict.PASS, Verdict.REFACTOR_OK):
         when = "To accept it unproved" if logic.same is None else "If you meant it"
         closing.append(Line("", f"  {when}: {accept}"))
@@ -133,7 +133,7 @@ def _change(edit: Edit) -> list[str]:
     return [f"{sign} {' '.join(statements)}" for sign, statements in sides if statements] or [""]
 
 
-def _sentences(findings: Findings, verbose: bool) -> Iterator[str]:
+def sentences(findings: Findings, verbose: bool) -> Iterator[str]:
     if point := findings.shown_point:
         yield f"Found at: {_values(point, verbose)}"
     if findings.logic.witness:

@@ -2,24 +2,20 @@
 
 from __future__ import annotations
 
-import io
 import math
-import warnings
 from collections import defaultdict
-from pathlib import Path
 from typing import TYPE_CHECKING
 
-from qverdict.errors import QverdictError
-from qverdict.extras import require
 from qverdict.plaintext import printable
 from qverdict.regression.findings import Findings
 from qverdict.regression.run import Run
 from qverdict.regression.verdict import Verdict
+from qverdict.report.canvas import picture
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
 
-_FORMATS = (".png", ".svg", ".pdf")
 _MARKS = {
     Verdict.PASS: ("#666666", "o"),
     Verdict.REFACTOR_OK: ("#009e73", "s"),
@@ -31,38 +27,23 @@ _MOST_LABELS = 30
 _LARGEST_RATIO = 1024.0
 
 
-def require_plotting(path: Path) -> None:
-    """Refuse, before any work is done, a plot that could not be drawn."""
-    if path.suffix.lower() not in _FORMATS:
-        raise QverdictError(f"a plot's name must end in {', '.join(_FORMATS)}", file=str(path))
-    require("plot", "--plot")
-
-
 def to_plot(run: Run, suffix: str) -> bytes:
-    from matplotlib import rc_context
-    from matplotlib.figure import Figure
-
-    # Names are users' text: a `$` in one must not start a formula.
-    settings = {"text.parse_math": False, "text.usetex": False, "svg.fonttype": "none"}
-    with rc_context(settings), warnings.catch_warnings():  # type: ignore[arg-type]
-        warnings.filterwarnings("ignore", "Glyph .* missing")
-        figure = Figure(figsize=(9, 6), dpi=150, layout="constrained")
+    def draw(figure: Figure) -> None:
         axes = figure.add_subplot()
         if run.results:
             _draw(axes, run.results)
         else:
             axes.set_axis_off()
             axes.set_title("No circuit was judged")
-        image = io.BytesIO()
-        figure.savefig(image, format=suffix[1:].lower())
-    return image.getvalue()
+
+    return picture(draw, (9, 6), suffix)
 
 
 def _draw(axes: Axes, results: tuple[Findings, ...]) -> None:
     options = results[0].options
     tolerance, margin = math.log10(options.logic.tolerance), math.log2(1 + options.noise_margin)
     zero = math.floor(tolerance) - 2
-    placed = [(r, _position(r, zero)) for r in results if r.logic.distance is not None]
+    placed = [(r, position(r, zero)) for r in results if r.logic.distance is not None]
     for verdict, (colour, marker) in _MARKS.items():
         if points := [point for result, point in placed if result.verdict == verdict]:
             xs, ys = zip(*points, strict=True)
@@ -90,7 +71,7 @@ def _draw(axes: Axes, results: tuple[Findings, ...]) -> None:
     _label(axes, placed, middle=zero / 2)
 
 
-def _position(result: Findings, zero: int) -> tuple[float, float]:
+def position(result: Findings, zero: int) -> tuple[float, float]:
     """Return the logarithms of the distance and of the ratio of errors, both kept finite."""
     ratio = 1 + result.noise.change if result.noise else 1
     distance = max(result.logic.distance or 0.0, 10.0**zero)

@@ -13,7 +13,7 @@ from qverdict.report.html.frame import document
 from qverdict.report.html.markup import Content, Html, preformatted, tag
 from qverdict.report.html.verdict import TONES, badge, verdict_card
 from qverdict.report.html.widgets import banner, card, hint, table
-from qverdict.report.plot import _position
+from qverdict.report.plot import position
 from qverdict.report.summary import COLUMNS, error_text, needs_detail, remarks, row, tally
 
 _MOST_DRAWN = 40
@@ -65,7 +65,7 @@ def _scatter(results: Sequence[Findings]) -> list[Html]:
     options = results[0].options
     tolerance, margin = math.log10(options.logic.tolerance), math.log2(1 + options.noise_margin)
     zero = math.floor(tolerance) - 2
-    placed = [(r, _position(r, zero)) for r in results if _has_place(r)]
+    placed = [(r, position(r, zero)) for r in results if _has_place(r)]
     heights = [y for _, (_, y) in placed]
     low, high = min([0, *heights]) - 0.4, max([2 * margin, 1, *heights]) + 0.4
     decades = [(d, f"1e{d}" if d else "1") for d in range(0, zero + 1, zero // 4)]

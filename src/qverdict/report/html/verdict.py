@@ -9,7 +9,7 @@ from qverdict.circuit import Circuit
 from qverdict.circuit.edit import Edit
 from qverdict.equivalence.result import Witness
 from qverdict.regression.findings import Findings
-from qverdict.regression.text import _sentences, headline, number, percent, place
+from qverdict.regression.text import headline, number, percent, place, sentences
 from qverdict.regression.verdict import Verdict
 from qverdict.report.html import widgets
 from qverdict.report.html.diagram import diagrams
@@ -150,8 +150,8 @@ def _views(findings: Findings) -> Iterator[Html]:
 
 
 def _closing(findings: Findings, accept: str | None) -> Iterator[Html]:
-    sentences = (s for s in _sentences(findings, False) if not s.startswith("To see it"))
-    yield tag("ul.remarks", (tag("li", _cut(sentence)) for sentence in sentences))
+    said = (s for s in sentences(findings, False) if not s.startswith("To see it"))
+    yield tag("ul.remarks", (tag("li", _cut(sentence)) for sentence in said))
     if accept and findings.verdict not in (Verdict.PASS, Verdict.REFACTOR_OK):
         when = "To accept it unproved" if findings.logic.same is None else "If you meant it"
         yield part(when, preformatted(accept))
