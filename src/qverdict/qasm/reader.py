@@ -2,13 +2,11 @@
 
 from __future__ import annotations
 
-import gc
 import os
-from collections.abc import Iterator
-from contextlib import contextmanager
 from functools import partial
 
 from qverdict.circuit import Circuit, Register
+from qverdict.circuit.collector import collector_paused
 from qverdict.decoding import check_size, normalise, read_text
 from qverdict.errors import LimitError, QverdictError
 from qverdict.limits import MAX_INCLUDES, MAX_NESTING
@@ -62,7 +60,7 @@ def _read(document: Document, version: int | None, includes: bool) -> Circuit:
     # A long file has many operations anyway, and counting them first would mean reading it twice.
     patience = _UNREHEARSED + len(document.text) // 8
     reader.program.memory.alarm = patience, partial(_rehearse, document, version, includes)
-    with _collector_paused():
+    with collector_paused():
         reader.read(lexer)
     program = reader.program
     physical = [Register("$", program.num_qubits)] if program.physical else []
@@ -75,18 +73,6 @@ def _read(document: Document, version: int | None, includes: bool) -> Circuit:
         texts=reader.texts,
         warnings=tuple(dict.fromkeys(program.warnings.values())),
     )
-
-
-@contextmanager
-def _collector_paused() -> Iterator[None]:
-    """Searching the operations for cycles, of which they have none, would double the time."""
-    enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if enabled:
-            gc.enable()
 
 
 def _rehearse(document: Document, version: int | None, includes: bool) -> None:

@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-import gc
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from numbers import Real
 from typing import Any, NamedTuple
@@ -15,6 +13,7 @@ from qiskit.exceptions import QiskitError
 
 from qverdict import limits
 from qverdict.circuit import GATES, Circuit, Expr, Layout, Op, Source
+from qverdict.circuit.collector import collector_paused
 from qverdict.circuit.powers import copies
 from qverdict.circuit.python.memory import remember
 from qverdict.circuit.python.trail import Traced
@@ -45,7 +44,7 @@ def from_qiskit(circuit: Any) -> Circuit:
     results = [bit for bit in circuit.clbits if bit not in numbers]
     numbers.update((bit, k) for k, bit in enumerate(results))
     reader = _Reader(len(scratch))
-    with _collector_paused():
+    with collector_paused():
         ops = reader.body(circuit, range(circuit.num_qubits), [numbers[b] for b in circuit.clbits])
         if kept(circuit):
             remember(ops)
@@ -57,18 +56,6 @@ def from_qiskit(circuit: Any) -> Circuit:
         name=stable_name(circuit.name),
         warnings=tuple(reader.warnings),
     )
-
-
-@contextmanager
-def _collector_paused() -> Iterator[None]:
-    """Operations hold no cycles, and searching them for some would double the time."""
-    was_enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_enabled:
-            gc.enable()
 
 
 def _layout(circuit: Any) -> Layout | None:
