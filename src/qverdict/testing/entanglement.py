@@ -18,7 +18,7 @@ from qverdict.testing.clifford import STABILIZER, stabilizer_branches
 from qverdict.testing.finding import Finding, Mistake, unsettled, within_budget
 from qverdict.testing.program import TOLERANCE, Program, Qubits, budget_for, require_apart
 from qverdict.testing.running import DENSE, Run, ending, pure_state, read_start, written_bits
-from qverdict.testing.states import masks
+from qverdict.testing.states import anticommute, masks
 
 
 @within_budget
@@ -110,8 +110,8 @@ def _branches(
     for _, group in found or ():
         # A stabilizer state is entangled just if two stabilizers anticommute on one side alone.
         sides = {pauli: masks(pauli[0] + pauli[-len(left) :]) for pauli in group.generators}
-        for (first, (x, z)), (second, (other_x, other_z)) in combinations(sides.items(), 2):
-            if ((x & other_z) ^ (z & other_x)).bit_count() % 2:
+        for first, second in combinations(sides, 2):
+            if anticommute(sides[first], sides[second]):
                 pair = f"{first[-len(both) :]} and {second[-len(both) :]} on {program.names(both)}"
                 yield True, f"{where}, {pair} are both certain, but clash on one side", STABILIZER
                 break

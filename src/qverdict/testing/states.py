@@ -106,9 +106,9 @@ def _stabilizers(labels: Sequence[str], role: str) -> Stabilizers:
                 remedy="Give an optional sign, then I, X, Y or Z for each qubit, not all I.",
             )
     rows = list(map(masks, paulis))
-    for k, (x, z) in enumerate(rows):
-        for j, (other_x, other_z) in enumerate(rows[:k]):
-            if ((x & other_z) ^ (z & other_x)).bit_count() % 2:
+    for k, row in enumerate(rows):
+        for j, other in enumerate(rows[:k]):
+            if anticommute(row, other):
                 raise QverdictError(f"no state has both {labels[j]} and {labels[k]} as stabilizers")
     return Stabilizers(len(paulis[0]) - 1, paulis)
 
@@ -117,6 +117,11 @@ def masks(pauli: str) -> tuple[int, int]:
     """Return the qubits on which a signed Pauli string has an X part, and a Z part."""
     x, z = (int(pauli[1:].translate(str.maketrans("IXYZ", to)), 2) for to in ("0110", "0011"))
     return x, z
+
+
+def anticommute(a: tuple[int, int], b: tuple[int, int]) -> bool:
+    """Say whether two Pauli strings, given as their `masks`, anticommute."""
+    return ((a[0] & b[1]) ^ (a[1] & b[0])).bit_count() % 2 == 1
 
 
 def projected(amplitudes: Array, paulis: Sequence[str]) -> Array:

@@ -30,7 +30,8 @@ def error_of(experiment: Experiment, tallies: Sequence[Sequence[float]], tail: f
     distribution's is -ln of its overlap with the ideal: 1 less their total variation distance.
     """
     if experiment.method == ECHO:
-        low, high = _clopper_pearson(np.array(tallies[0], float), tail)
+        counts = np.array(tallies[0], float)
+        low, high = clopper_pearson(counts, counts.sum(), tail)
         shots = sum(tallies[0])
         seen = max(tallies[0][0], 0.5) / shots
         return Interval(*(_error(float(p)) / 2 for p in (high[0], seen, low[0])))
@@ -69,7 +70,7 @@ def detectable_error(
 def _distance(setting: Setting, tally: Sequence[float], tail: float) -> Interval:
     counts = np.array(tally, float)
     ideal = np.array([*setting.ideal.values(), max(0.0, 1 - sum(setting.ideal.values()))])
-    low, high = _clopper_pearson(counts, tail)
+    low, high = clopper_pearson(counts, counts.sum(), tail)
 
     def excess(these: np.ndarray, over: np.ndarray) -> float:
         return float(np.maximum(these - over, 0).sum())
@@ -81,8 +82,9 @@ def _distance(setting: Setting, tally: Sequence[float], tail: float) -> Interval
     )
 
 
-def _clopper_pearson(counts: np.ndarray, tail: float) -> tuple[np.ndarray, np.ndarray]:
-    others = counts.sum() - counts
+def clopper_pearson(counts: np.ndarray, shots: float, tail: float) -> tuple[np.ndarray, np.ndarray]:
+    """Return bounds on each count's chance, each of which is wrong at most `tail` of the time."""
+    others = shots - counts
 
     def least(hits: np.ndarray, misses: np.ndarray) -> np.ndarray:
         return np.where(hits > 1e-9, betaincinv(np.maximum(hits, 1e-9), misses + 1, tail), 0.0)

@@ -74,9 +74,11 @@ def fit(
             chances = np.clip(weights, 0, 1)
             tails = _tails(observed, shots, chances, chances, tolerance)
         else:
+            from qverdict.noise.sampled.intervals import clopper_pearson  # it loads SciPy
+
             chances = weights / simulated
             # The simulation's own luck takes half of the level.
-            low, high = _interval(weights.round(), simulated, level / 2)
+            low, high = clopper_pearson(weights.round(), simulated, level / 2)
             tails = 2 * _tails(observed, shots, low, high, tolerance)
         refuting = tails <= level
         if kind is singles and simulated is None and not refuting.any():
@@ -128,13 +130,3 @@ def _tails(observed: Any, shots: int, low: Any, high: Any, slack: float) -> Any:
 
     too_few = binom.cdf(observed, shots, np.maximum(low - slack, 0))
     return np.minimum(too_few, binom.sf(observed - 1, shots, np.minimum(high + slack, 1)))
-
-
-def _interval(hits: Any, shots: int, level: float) -> tuple[Any, Any]:
-    """Return Clopper and Pearson's bounds, each of which is wrong at most `level` of the time."""
-    from scipy.special import betaincinv
-
-    def lowest(count: Any) -> Any:
-        return np.where(count > 0, betaincinv(np.maximum(count, 1), shots - count + 1, level), 0)
-
-    return lowest(hits), 1 - lowest(shots - hits)
