@@ -33,7 +33,7 @@ def with_settings(flagged: Mapping[str, Any]) -> tuple[dict[str, Any], Options]:
     if given["suite"] is None:
         raise QverdictError(
             "no suite was named",
-            remedy='Give --suite, or set suite under [tool.qverdict] in pyproject.toml.',
+            remedy="Give --suite, or set suite under [tool.qverdict] in pyproject.toml.",
         )
     options = options_of(given)
     own = {name: _of_circuit(name, given, options, settings) for name in settings.circuits}

@@ -26,7 +26,7 @@ _TO_Z = {"Z": (), "X": ("h",), "Y": ("sdg", "h")}
 
 
 class Setting(NamedTuple):
-    """A circuit of whose bits those set in `mask` are read, and their likeliest values without noise."""
+    """A circuit, the `mask` of the bits that are read, and their likeliest noise-free values."""
 
     circuit: Circuit
     mask: int
