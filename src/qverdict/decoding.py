@@ -32,6 +32,14 @@ def read_text(path: str, *, most: int = MAX_FILE_BYTES) -> str:
     return normalise(_decode(read_bytes(path, most=most), path), path)
 
 
+def read_source(path: str, language: str) -> str:
+    """Return the text of a file that holds something other than a circuit."""
+    try:
+        return read_text(path)
+    except NotTextError:
+        raise QverdictError(f"this is not {language} text", file=path) from None
+
+
 def read_bytes(path: str, *, most: int = MAX_FILE_BYTES) -> bytes:
     if os.path.isdir(path):
         raise QverdictError("this is a folder, not a file", file=path, remedy="Name a file in it.")

@@ -156,3 +156,12 @@ LOOPED += ["  ry(angle_) q[i];", "}", "h q[3];", "rx(2 * angle_) q[0];"]
 )
 def test_edited_constant_or_loop_is_named_rather_than_the_gates_it_moves(changes, line):
     assert lines(compare(edited({}, LOOPED), edited(changes, LOOPED))) == [line]
+
+
+def test_an_added_line_that_repeats_the_one_above_is_the_one_named():
+    text = 'include "stdgates.inc";\nqubit[2] q;\nh q[0]; {}\ncx q[0], q[1];\n{}'
+    golden, edited = (
+        qv.loads(text.format(*parts))
+        for parts in (("", ""), ("h q[1]; h q[1];", "cx q[0], q[1]; cx q[0], q[1];"))
+    )
+    assert qv.compare(golden, edited).blame[0].line == 5

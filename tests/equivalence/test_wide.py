@@ -230,3 +230,43 @@ def test_witness_that_needs_a_matrix_is_still_plain_openqasm():
     edited = golden.copy()
     edited.t(0)
     truth.assert_witness_holds(compare(golden, edited, "unitary").witness, golden, edited)
+
+
+def toffoli_ladder(controls, mistyped=None):
+    reads = [k + (k == mistyped) for k in range(controls)]
+    up = [f"ccx c[{reads[k + 1]}], a[{k - 1}], a[{k}];" for k in range(1, controls - 1)]
+    up.insert(0, "ccx c[0], c[1], a[0];")
+    body = [*up, f"cx a[{controls - 2}], out;", *reversed(up)]
+    head = f'include "stdgates.inc"; qubit[{controls}] c; qubit out; qubit[{controls - 1}] a;'
+    return qv.loads("\n".join([head, *body]))
+
+
+def test_a_wide_ladder_is_its_one_gate_and_a_mistyped_control_is_found():
+    controls = ", ".join(f"c[{k}]" for k in range(100))
+    plain = qv.loads(
+        f'include "stdgates.inc"; qubit[100] c; qubit out; ctrl(100) @ x {controls}, out;'
+    )
+    assert qv.compare(plain, toffoli_ladder(100), equivalence="unitary", noise=False)
+    report = qv.compare(plain, toffoli_ladder(100, 50), equivalence="unitary", noise=False)
+    assert report.witness.input.lstrip("0") == "1" * 49 + "0" + "1" * 50
+
+
+def test_commuting_gates_in_any_order_are_the_same_and_others_are_not():
+    rng = random.Random(0)
+    layers = [
+        [
+            f"cp({rng.random()}) q[{a}], q[{b}];"
+            for a in range(40)
+            for b in rng.sample(range(a), a // 4)
+        ]
+        for _ in range(3)
+    ]
+
+    def circuit(parts):
+        return qv.loads('include "stdgates.inc"; qubit[40] q;' + "h q;".join(map("".join, parts)))
+
+    shuffled = [rng.sample(layer, len(layer)) for layer in layers]
+    options = {"equivalence": "unitary", "noise": False, "timeout": 3}
+    assert qv.compare(circuit(layers), circuit(shuffled), **options).method == "local"
+    shuffled[0].append(shuffled[1].pop())
+    assert not qv.compare(circuit(layers), circuit(shuffled), **options)

@@ -15,7 +15,7 @@ def make(tmp_path):
     def exercise(declarations, rules, solution="", name=None):
         path = tmp_path / f"{name or f'task{next(numbers)}'}.toml"
         path.write_text(
-            'format = 1\ntitle = "T"\nstatement = "S"\nhints = ["H"]\n'
+            'version = 1\ntitle = "T"\nstatement = "S"\nhints = ["H"]\n'
             f"starter = '''\n{HEAD}{declarations}\n// Your code here\n'''\n"
             f"solution = {{ fill = '{solution}', explanation = 'E' }}\n{rules}",
             "utf-8",

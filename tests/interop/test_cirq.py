@@ -61,7 +61,9 @@ def dressed(rng, gate):
     yield operation
     yield operation.controlled_by(qubits[3], control_values=[rng.choice([0, 1, (0, 1)])])
     yield cirq.ControlledGate(gate).on(qubits[3], *operation.qubits)
-    inner = cirq.CircuitOperation(cirq.FrozenCircuit(operation, cirq.T(qubits[0])), repetitions=2)
+    # On two qubits: Cirq 1.8 cannot give the matrix of some sub-circuits on one.
+    body = cirq.FrozenCircuit(operation, cirq.T(qubits[0]), cirq.CZ(*qubits[:2]))
+    inner = cirq.CircuitOperation(body, repetitions=2)
     yield inner.controlled_by(qubits[3]).with_tags("x")
 
 

@@ -13,6 +13,7 @@ from qverdict.circuit.circuit import Circuit
 from qverdict.circuit.edit import Edit
 from qverdict.circuit.op import Op
 from qverdict.circuit.python.trail import trail_of
+from qverdict.circuit.slide import on_whole_lines
 from qverdict.circuit.text_diff import TextDiff
 
 if TYPE_CHECKING:
@@ -156,7 +157,7 @@ class _Builder:
     def parts(self, old: Sequence[Op], new: Sequence[Op], within: tuple[Op, ...]) -> list[_Part]:
         parts: list[_Part] = []
         last = (-1, -1)
-        runs = align(old, new, self._key)
+        runs = on_whole_lines(align(old, new, self._key), new, self._key)
         # Where gates were reordered, a deletion belongs after the gate that it used to follow.
         reordered = (run for run in runs if run.equal and not isinstance(run.old, range))
         partner = {i: j for run in reordered for i, j in zip(run.old, run.new, strict=True)}

@@ -5,6 +5,7 @@ from __future__ import annotations
 import io
 import os
 import sys
+import threading
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager, redirect_stdout, suppress
 from dataclasses import dataclass, replace
@@ -155,6 +156,14 @@ def last_word() -> Iterator[None]:
     """Let nothing follow on standard output: a suite may have left a hook that prints at exit."""
     try:
         yield
+    except SystemExit as leaving:
+        threads = set(threading.enumerate()) - {threading.current_thread()}
+        if leaving.code == NOT_DONE and not all(thread.daemon for thread in threads):
+            # Python would wait for a simulation that was given up at its deadline.
+            sys.stdout.flush()
+            sys.stderr.flush()
+            os._exit(NOT_DONE)
+        raise
     finally:
         sys.stdout.flush()
         os.dup2(2, 1)

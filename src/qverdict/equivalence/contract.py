@@ -29,7 +29,7 @@ class Contract:
 
     def __str__(self) -> str:
         clauses = (
-            ("{} start in zero", self.ancillas),
+            ("the ancillas are {}", self.ancillas),
             ("qubits map as {}", [f"{a}:{b}" for a, b in self.qubit_map]),
             ("qubits {} are ignored", self.ignore_qubits),
             ("bits {} are ignored", self.ignore_bits),

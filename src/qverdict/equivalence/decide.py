@@ -17,7 +17,7 @@ from qverdict.equivalence.provers.dense import Dense
 from qverdict.equivalence.provers.local import Local
 from qverdict.equivalence.provers.mps import MatrixProduct
 from qverdict.equivalence.provers.qcec import Qcec
-from qverdict.equivalence.provers.reversible import Reversible
+from qverdict.equivalence.provers.reversible import Formulas, Reversible
 from qverdict.equivalence.provers.stabilizer import Stabilizer
 from qverdict.equivalence.result import Attempt
 
@@ -36,6 +36,8 @@ TURNS: Sequence[Turn] = (
     Turn(Dense(14, whole=True), 0.1, seconds=2),
     Turn(Reversible(), 0.5),
     Turn(Local(), 0.8),
+    Turn(Local(commuted=True), 0.5, when=lambda problem, known: not known.other_inputs_differ),
+    Turn(Formulas(), 0.2, seconds=2),
     Turn(Stabilizer(), 0.8),
     Turn(Dense(18), 0.2, seconds=2),
     Turn(MatrixProduct(16), 0.5, when=lambda problem, known: known.other_inputs_differ),

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
 
-from qverdict.decoding import read_text
+from qverdict.decoding import read_source
 from qverdict.errors import QverdictError
 from qverdict.exercises.exercise import Exercise, name_of, read_exercise
 from qverdict.plaintext import did_you_mean
@@ -35,7 +35,7 @@ class Unit:
     @property
     def lesson(self) -> str:
         path = self.path / "lesson.md"
-        return read_text(str(path)).strip() if path.exists() else ""
+        return read_source(str(path), "Markdown").strip() if path.exists() else ""
 
     @property
     def title(self) -> str:

@@ -8,14 +8,14 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from qverdict.decoding import parse_toml, read_text
+from qverdict.decoding import parse_toml, read_source
 from qverdict.errors import QverdictError
 from qverdict.exercises.fields import Fields, blamed_on
 
 FORMAT = 1
 
 _RULES = ("checks", "cases", "gates", "limits", "harness", "mutants", "show_line")
-_FIELDS = ("format", "title", "statement", "starter", "hints", "solution", "others", "wrong")
+_FIELDS = ("version", "title", "statement", "starter", "hints", "solution", "others", "wrong")
 _GAP = re.compile(r"^([ \t]*)// Your code here\b.*$", re.MULTILINE)
 
 
@@ -53,8 +53,8 @@ def name_of(stem: str) -> str:
 
 def read_exercise(path: Path) -> Exercise:
     with blamed_on(str(path)):
-        table = parse_toml(read_text(str(path)), str(path))
-        require_format(table.get("format"), FORMAT, "exercise")
+        table = parse_toml(read_source(str(path), "TOML"), str(path))
+        require_format(table.get("version"), FORMAT, "exercise")
         fields = Fields(table, "the exercise", _FIELDS + _RULES)
         starter = fields.get("starter", str)
         return Exercise(
@@ -73,10 +73,10 @@ def read_exercise(path: Path) -> Exercise:
 
 def require_format(found: object, newest: int, what: str) -> None:
     if found is None:
-        raise QverdictError(f"the {what} file does not give its format, which is {newest} today")
+        raise QverdictError(f"the {what} file does not give its version, which is {newest} today")
     if type(found) is not int or found < 1:
         raise QverdictError(
-            f"the {what} file's format must be a whole number such as {newest}, not {found!r:.20}"
+            f"the {what} file's version must be a whole number such as {newest}, not {found!r:.20}"
         )
     if found > newest:
         raise QverdictError(

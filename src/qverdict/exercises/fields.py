@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from qverdict.decoding import parse_json, read_text
+from qverdict.decoding import parse_json, read_source
 from qverdict.errors import LimitError, QverdictError
 from qverdict.plaintext import did_you_mean
 
@@ -69,7 +69,7 @@ def _is_one_of(value: object, kinds: tuple[type, ...]) -> bool:
 
 
 def read_json(path: Path) -> Any:
-    return parse_json(read_text(str(path)), str(path))
+    return parse_json(read_source(str(path), "JSON"), str(path))
 
 
 @contextmanager

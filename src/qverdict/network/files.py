@@ -6,17 +6,9 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any
 
-from qverdict.decoding import NotTextError, parse_json, parse_toml, read_text
+from qverdict.decoding import parse_json, parse_toml, read_source
 from qverdict.errors import QverdictError
 from qverdict.network.wording import unknown
-
-
-def read_source(file: str, language: str) -> str:
-    """Return the text in whatever encoding an editor saved it."""
-    try:
-        return read_text(file)
-    except NotTextError:
-        raise QverdictError(f"this is not {language} text", file=file) from None
 
 
 def read_document(file: str) -> Any:

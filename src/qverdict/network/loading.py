@@ -10,9 +10,9 @@ from contextvars import ContextVar
 from pathlib import Path
 from types import MappingProxyType, ModuleType
 
+from qverdict.decoding import read_source
 from qverdict.errors import QverdictError
 from qverdict.network.api import Application
-from qverdict.network.files import read_source
 from qverdict.network.sources import neighbours
 from qverdict.scripts import as_a_script
 

@@ -11,8 +11,8 @@ from collections.abc import Iterable, Iterator
 from functools import partial
 from pathlib import Path
 
+from qverdict.decoding import read_source
 from qverdict.errors import QverdictError
-from qverdict.network.files import read_source
 
 _PACKAGE = Path(__file__).parents[1]
 _INCLUDE = re.compile(r"""include\s*["']([^"'\n\0]+)["']""")

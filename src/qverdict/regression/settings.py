@@ -11,7 +11,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from qverdict.decoding import parse_toml, read_text
+from qverdict.decoding import parse_toml, read_source
 from qverdict.errors import QverdictError
 from qverdict.noise.backends.registry import make_backend
 from qverdict.regression.options import make_options
@@ -85,7 +85,7 @@ def find_settings(start: Path) -> Settings:
 
 
 def _read(path: Path) -> Settings | None:
-    text = read_text(str(path))
+    text = read_source(str(path), "TOML")
     if "qverdict" not in text:
         return None
     tool = parse_toml(text, str(path)).get("tool")

@@ -17,6 +17,7 @@ import numpy as np
 from qverdict.budget import OutOfBudgetError
 from qverdict.circuit import Expr, Op
 from qverdict.circuit.expr import evaluate
+from qverdict.errors import QverdictError
 from qverdict.simulate.matrices import Array, apply, matrix
 
 Branches = dict[frozenset[int], Array]
@@ -207,7 +208,7 @@ def _then(first: Channel, qubits: tuple[int, ...], transfer: Array) -> Channel:
 def _value(value: Any, ones: frozenset[int]) -> Any:
     try:
         return 1 if value is None else evaluate(value, dict.fromkeys(ones, 1))
-    except (ArithmeticError, ValueError):
+    except QverdictError:
         # Noise reaches values of the bits that the program never meant to handle.
         raise OutOfBudgetError("a classical expression has no value in one branch") from None
 

@@ -7,6 +7,7 @@ from enum import Enum
 
 from qverdict.budget import Budget
 from qverdict.circuit import Op
+from qverdict.equivalence.commute import in_order_of
 from qverdict.equivalence.finding import Finding, NotApplicableError, rounding
 from qverdict.equivalence.leftovers import Leftover, lower_bound, upper_bound
 from qverdict.equivalence.options import Equivalence
@@ -34,9 +35,23 @@ class _Growth(Enum):
 
 @dataclass(frozen=True)
 class Local:
+    """With `commuted`, gates that commute are first put into one order on both sides."""
+
+    commuted: bool = False
     name: str = "local"
 
     def attempt(self, problem: Problem, budget: Budget) -> Finding:
+        if not self.commuted:
+            return self._as_ordered(problem, budget)
+        if problem.global_phase and not problem.static:
+            raise NotApplicableError("moving a conditional gate may change the global phase")
+        golden = in_order_of(problem.edited, problem.golden)
+        edited = in_order_of(golden, problem.edited)
+        if (golden, edited) == tuple(map(list, problem.sides)):
+            raise NotApplicableError("no gates were moved past others that commute with them")
+        return self._as_ordered(replace(problem, golden=golden, edited=edited), budget)
+
+    def _as_ordered(self, problem: Problem, budget: Budget) -> Finding:
         if problem.mode == Equivalence.OUTCOMES and problem.readouts[0] != problem.readouts[1]:
             raise NotApplicableError("the two circuits measure different qubits")
         try:

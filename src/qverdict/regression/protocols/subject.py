@@ -10,10 +10,10 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from qverdict.budget import Budget
+from qverdict.decoding import read_source
 from qverdict.errors import QverdictError
 from qverdict.network.api import Application
 from qverdict.network.contention.scenario import is_scenario
-from qverdict.network.files import read_source
 from qverdict.network.job import NetworkRun
 from qverdict.network.packed import APPLICATION, Packed, pack
 from qverdict.network.plan import make_plan

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-import json
+import math
 from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
@@ -10,6 +10,7 @@ from qverdict.network.arbitration import POLICIES
 from qverdict.network.contention.scenario import MIXES, Scenario
 from qverdict.network.plan import Plan, allowed
 from qverdict.plaintext import printable
+from qverdict.report.json import as_json
 
 if TYPE_CHECKING:
     from qverdict.network.contention.play import Cast
@@ -72,7 +73,7 @@ def scenario_json(scenario: Scenario, cast: Cast) -> str:
 
 def list_json(plans: Sequence[Plan], **more: Any) -> str:
     document = {"format": _FORMAT, "version": _VERSION, "protocols": [*map(_entry, plans)]}
-    return json.dumps(document | more, indent=2) + "\n"
+    return as_json(document | more)
 
 
 def _entry(plan: Plan) -> dict[str, Any]:
@@ -86,15 +87,20 @@ def _entry(plan: Plan) -> dict[str, Any]:
         "count": application.count if application.count in application.parameters else None,
         "parameters": {
             key: {
-                "default": parameter.default,
-                "minimum": parameter.minimum,
-                "maximum": parameter.maximum,
+                "default": _finite(parameter.default),
+                "minimum": _finite(parameter.minimum),
+                "maximum": _finite(parameter.maximum),
                 "choices": None if parameter.choices is None else list(parameter.choices),
                 "help": parameter.help,
             }
             for key, parameter in application.parameters.items()
         },
     }
+
+
+def _finite(value: Any) -> Any:
+    """JSON has no infinity."""
+    return None if isinstance(value, float) and not math.isfinite(value) else value
 
 
 def _settings(values: Mapping[str, Any]) -> str:
