@@ -32,7 +32,8 @@ def test_the_json_has_the_fixed_fields(qverdict, name, status, counts, lines):
     [
         ("empty.json right.qasm", "empty.json: the criteria are empty"),
         ("empty.json .", "the criteria are empty"),
-        ("wrong.qasm right.qasm", "not valid JSON"),
+        ("wrong.qasm right.qasm", "an answer, not an exercise"),
+        ("prose.json right.qasm", "not valid JSON"),
         ("one.json absent.qasm", "no such file"),
         ("no-such-id right.qasm", "there is no exercise"),
         ("flip right.qasm --sampled", "only JSON criteria"),
@@ -42,7 +43,7 @@ def test_the_json_has_the_fixed_fields(qverdict, name, status, counts, lines):
     ],
 )
 def test_what_is_not_the_learners_fault_exits_2(qverdict, write, words, cause):
-    write({"empty.json": "{}"})
+    write({"empty.json": "{}", "prose.json": "Flip it."})
     done = qverdict(f"grade {words}")
     assert (done.status, done.out) == (2, "")
     assert cause in done.err

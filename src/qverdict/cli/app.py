@@ -21,6 +21,20 @@ from qverdict.version import __version__
 _OUTPUT = ("verbose", "json", "markdown", "html", "plot", "junit", "annotations")
 
 
+class _SuiteCommand(click.Command):
+    """A command that people expect to take its suite as an argument."""
+
+    allow_extra_args = True
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        if (extra := super().parse_args(ctx, args)) and not ctx.resilient_parsing:
+            ctx.fail(
+                f"Unexpected argument {extra[0]!r}. Name a folder or a .py file with --suite, and "
+                "one of its circuits with --only. For two files, use `qverdict compare`."
+            )
+        return extra
+
+
 def main() -> None:
     with guarded(), last_word():
         app(prog_name="qverdict")
@@ -34,7 +48,11 @@ def main() -> None:
 )
 @click.version_option(__version__, message="qverdict %(version)s")
 def app() -> None:
-    """Tell whether an edited quantum circuit has a logic bug or is just noisier."""
+    """Tell whether a quantum program is right and, if not, which line is wrong.
+
+    Judge edits to circuits, test programs, grade exercises and run network protocols. To see it
+    work, run `qverdict demo`.
+    """
 
 
 @app.command()
@@ -61,7 +79,7 @@ def compare(golden: Path, edited: Path, entry: str | None, strict: bool, **given
     Output(verdict_lines, **_output(given)).deliver(job)
 
 
-@app.command()
+@app.command(cls=_SuiteCommand)
 @flags.suite
 @flags.entry
 @flags.switch("--update", "Replace snapshots that differ.")
@@ -92,7 +110,7 @@ def record(only: tuple[str, ...], jobs: int | None, update: bool, **flagged: Any
     Output(suite_lines, **_output(flagged)).deliver(job)
 
 
-@app.command()
+@app.command(cls=_SuiteCommand)
 @flags.suite
 @flags.scheduler
 @flags.entry
@@ -111,7 +129,7 @@ def record(only: tuple[str, ...], jobs: int | None, update: bool, **flagged: Any
 @flags.continuous_integration
 @flags.output
 def check(only: tuple[str, ...], jobs: int | None, against: str | None, **flagged: Any) -> None:
-    """Judge each circuit of a suite against its snapshot, or a Git commit."""
+    """Judge a suite's circuits against snapshots, or a Git commit."""
 
     def job(progress: Progress) -> Run:
         from qverdict.regression.workflow import Project, check_suite

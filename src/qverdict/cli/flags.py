@@ -206,15 +206,16 @@ continuous_integration = together(
     path("--annotations", "Write GitHub's line annotations; - prints them instead of the text."),
 )
 
-output = together(
-    path("--json", "Write a JSON report; - prints it and nothing else."),
-    click.option(
-        "--verbose",
-        "-v",
-        is_flag=True,
-        help="Show every edit, and each method tried with its time.",
-    ),
-)
+
+def _output(verbose: str) -> Flags:
+    return together(
+        path("--json", "Write a JSON report; - prints it and nothing else."),
+        click.option("--verbose", "-v", is_flag=True, help=verbose),
+    )
+
+
+output = _output("Show every edit, and each method tried with its time.")
+plain_output = _output("Show the traceback of a fault in qverdict.")
 
 
 def chosen_backend(given: Mapping[str, Any]) -> Backend:

@@ -27,3 +27,22 @@ class LazyGroup(click.Group):
         module = importlib.import_module(f"{self._package.__name__}.{cmd_name}")
         command: click.Command = getattr(module, cmd_name)
         return command
+
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        name = args[0]
+        unknown = not ctx.resilient_parsing and self.get_command(ctx, name) is None
+        if unknown and (places := self._places_of(ctx, name)):
+            meant = " or ".join(f"'{ctx.command_path} {place}'" for place in places)
+            ctx.fail(f"No such command {name!r}. Did you mean {meant}?")
+        return super().resolve_command(ctx, args)
+
+    def _places_of(self, ctx: click.Context, name: str) -> list[str]:
+        """Find a word that was typed without its dashes, or without the name of its group."""
+        places = [f"--{name}" for flag in self.get_params(ctx) if f"--{name}" in flag.opts]
+        for other in self.list_commands(ctx):
+            group = self.get_command(ctx, other)
+            if isinstance(group, click.Group) and name in group.list_commands(ctx):
+                places.append(f"{other} {name}")
+        return places

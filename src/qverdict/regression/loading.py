@@ -53,6 +53,13 @@ def load(
             remedy="Read text with qverdict.loads(text).",
         )
     if isinstance(source, str | os.PathLike):
+        if os.fspath(source).lower().endswith((".py", ".ipynb")):
+            raise QverdictError(
+                "expected an OpenQASM or Q# file, not Python",
+                file=os.fspath(source),
+                remedy="Pass the circuits themselves to qverdict.compare(golden, edited), or "
+                "return them from circuits() in a .py file and give that to --suite.",
+            )
         if not is_qsharp(source):
             return qasm.load(os.fspath(source))
         from qverdict.interop.qsharp.reader import from_qsharp

@@ -31,11 +31,14 @@ from qverdict.regression.settings import BACKEND_OPTIONS
 )
 @flags.value("--seed", "N", Sampling.seed, "For a circuit whose noise must be sampled.")
 @flags.timeout
-@flags.output
+@flags.plain_output
 def counts(
     circuit: Path, counts_file: Path, json: Path | None, verbose: bool, **given: Any
 ) -> None:
-    """Check a past run's counts against a circuit or snapshot, offline."""
+    """Check a past run's counts against a circuit, offline.
+
+    CIRCUIT is a circuit's file or a snapshot. COUNTS is a JSON file.
+    """
     from qverdict.regression.counts.api import check_counts
     from qverdict.report.single import views
 
@@ -44,6 +47,12 @@ def counts(
     stated = any(source(key) != ParameterSource.DEFAULT for key in noise)
 
     def job() -> tuple[str, str, int]:
+        if circuit.suffix.lower() == ".json" and counts_file.suffix.lower() in (".qasm", ".qs"):
+            raise QverdictError(
+                "this is a circuit, not counts",
+                file=str(counts_file),
+                remedy="The circuit comes first: qverdict counts CIRCUIT COUNTS",
+            )
         if (
             json
             and json.exists()

@@ -19,7 +19,7 @@ from qverdict.status import FINE, NOT_DONE
 @click.command()
 @flags.backend
 @flags.timeout
-@flags.output
+@flags.plain_output
 def doctor(timeout: float, verbose: bool, **given: Any) -> None:
     """Check the install, and a backend's reach and bit order."""
     from qverdict.regression.doctor import examine

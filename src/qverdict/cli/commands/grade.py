@@ -12,9 +12,11 @@ import click
 from qverdict.cli import flags
 from qverdict.cli.output import STDOUT, deliver_text, guarded
 from qverdict.errors import QverdictError
-from qverdict.exercises.defaults import TIMEOUT
+from qverdict.exercises.defaults import CODE_SUFFIXES, TIMEOUT
 from qverdict.files import write_atomically
 from qverdict.report.json import as_json
+
+_ORDER = "The exercise comes first: qverdict grade EXERCISE SUBMISSION"
 
 
 @click.command()
@@ -60,6 +62,7 @@ def grade(
         from qverdict.exercises.submission import standard_input
         from qverdict.report import grades
 
+        _require_order(Path(exercise), submission)
         _require_reports([json, csv, gradescope], [Path(exercise), submission])
         if STDOUT in (csv, gradescope) or not 0 < points < math.inf:
             raise QverdictError("--csv and --gradescope take a file, and --points a number above 0")
@@ -92,6 +95,15 @@ def grade(
     with guarded():
         status = deliver_text(job, json)
     sys.exit(status)
+
+
+def _require_order(exercise: Path, submission: Path) -> None:
+    # A folder of answers may well be named after its exercise.
+    folder = os.path.isdir(exercise) and submission != STDOUT and not os.path.exists(submission)
+    if exercise.suffix.lower() in (".qasm", *CODE_SUFFIXES):
+        raise QverdictError("this is an answer, not an exercise", file=str(exercise), remedy=_ORDER)
+    if folder:
+        raise QverdictError("no such file", file=str(submission), remedy=_ORDER)
 
 
 def _require_reports(reports: list[Path | None], inputs: list[Path]) -> None:

@@ -89,7 +89,10 @@ def show(course: Course, progress: Progress, name: str | None) -> _Result:
 @click.argument("name", metavar="[EXERCISE]", required=False)
 @click.argument("file", type=flags.PATH, required=False)
 def start(course: Course, progress: Progress, name: str | None, file: Path | None) -> _Result:
-    """Write the starter of an exercise (by default the next) to EXERCISE.qasm."""
+    """Write the starter of an exercise (by default the next).
+
+    It goes to FILE, by default EXERCISE.qasm.
+    """
     exercise = _chosen(course, progress, name)
     path = file or Path(f"{exercise.id}.qasm")
     written = workbook.begin(path, views.starter_file(exercise))
@@ -115,7 +118,10 @@ def start(course: Course, progress: Progress, name: str | None, file: Path | Non
 def check(
     course: Course, progress: Progress, name: str, file: Path | None, timeout: float
 ) -> _Result:
-    """Grade your answer, by default EXERCISE.qasm, and note it in your progress."""
+    """Grade your answer, and note it in your progress.
+
+    The answer is FILE, by default EXERCISE.qasm.
+    """
     from qverdict.exercises.grader import grade
 
     exercise = course.exercise(name)
@@ -133,10 +139,12 @@ def check(
 @_command("hint")
 @click.argument("name", metavar="[EXERCISE]", required=False)
 def hint(course: Course, progress: Progress, name: str | None) -> _Result:
-    """Open one more hint."""
+    """Open one more hint for an exercise (by default the next)."""
     exercise = _chosen(course, progress, name)
     hints, total = progress.next_hint(exercise), len(exercise.hints)
     parts = [f"Hint {k} of {total}: {text}" for k, text in enumerate(hints, 1)]
+    if name is None:  # the first unsolved exercise need not be the one that was last started
+        parts.insert(0, f"For {exercise.id}, the first exercise that you have not solved.")
     if len(hints) == total:
         parts.append(f"There are no more. For the answer: qverdict kata solution {exercise.id}")
     return views.page(*parts), as_json({"id": exercise.id, "hints": hints, "total": total}), FINE

@@ -33,7 +33,7 @@ from qverdict.regression.options import DEFAULT_LOGIC_TOL
     "--logic-tol", "DISTANCE", DEFAULT_LOGIC_TOL, "The largest distance that counts as the same."
 )
 @flags.timeout
-@flags.output
+@flags.plain_output
 def passes(
     file: Path,
     pass_manager: str,

@@ -16,7 +16,7 @@ from qverdict.cli.output import deliver_text, guarded
 @click.argument("file", type=flags.PATH)
 @flags.entry
 @flags.timeout
-@flags.output
+@flags.plain_output
 def resources(
     file: Path, entry: str | None, timeout: float, json: Path | None, verbose: bool
 ) -> None:

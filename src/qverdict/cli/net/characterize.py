@@ -44,7 +44,10 @@ from qverdict.status import FINE
 @flags.html
 @flags.path("--plot", "Draw the curves: .png, .svg or .pdf.")
 def characterize(apps: Sequence[str], **given: Any) -> None:
-    """Measure what protocols demand of a network: by default, all the core ones."""
+    """Measure what protocols demand of a network.
+
+    With no APP, it measures all the core ones.
+    """
     with guarded():
         require("network", "net characterize", "greenlet")
         json, csv, out = given["json"], given["csv"], given["out"]

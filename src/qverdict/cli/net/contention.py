@@ -44,7 +44,10 @@ from qverdict.status import FINE
 @flags.path("--plot", "Draw the ranked score: .png, .svg or .pdf.")
 @flags.path("--html", "Write the report as one page that needs no other file.")
 def contention(mixes: Sequence[str], policies: Sequence[str], **given: Any) -> None:
-    """Rank policies on each MIX: a scenario file, or by default the built-in mixes."""
+    """Rank scheduling policies on mixes of competing requests.
+
+    A MIX is a scenario file or a built-in mix. With none, it runs all the built-in ones.
+    """
     with guarded():
         require("network", "net contention", "greenlet")
         json, plot, html = given["json"], given["plot"], given["html"]

@@ -16,7 +16,7 @@ from qverdict.plaintext import printable
 @flags.value("--out", "FOLDER", "traces", "Where the traces and manifest.json go.")
 @flags.value("--seed", "N", 0, "The seed of every run.")
 def corpus(out: str, seed: int) -> None:
-    """Write a reference trace of each core protocol, with checksums."""
+    """Write each core protocol's reference trace and checksum."""
     with guarded():
         require("network", "net corpus", "greenlet")
         from qverdict.network.corpus import write_corpus

@@ -17,7 +17,10 @@ from qverdict.status import FINE
 @click.option("--all", "every", is_flag=True, help="Add the catalog of distributed circuits.")
 @flags.path("--json", "Write the list as JSON; - prints it and nothing else.")
 def list(app: str | None, every: bool, json: Path | None) -> None:
-    """Name the built-in protocols, or describe APP: a protocol or a scenario."""
+    """Name the built-in protocols, or describe one.
+
+    APP is a protocol or a scenario.
+    """
     with guarded():
         deliver_text(lambda: _job(app, every), json)
 

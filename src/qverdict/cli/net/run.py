@@ -65,7 +65,10 @@ def _number(name: str, metavar: str, text: str) -> flags.Flags:
 def run(
     app: str, seed: int, seeds: int | None, settings: Sequence[str], json: Path | None, **given: Any
 ) -> None:
-    """Run APP: a name from `net list`, your own .py file, a circuit or a scenario."""
+    """Run a protocol on a simulated network.
+
+    APP is a name from `net list`, your own .py file, a circuit or a scenario.
+    """
     with guarded():
         require("network", "net run", "greenlet")
         named = [app, given["topology"], given["arbitration"].removeprefix("policy:")]

@@ -49,7 +49,10 @@ _MOST_NAMES = 12
 @flags.path("--out", "Write the split circuit, as OpenQASM 3.")
 @flags.path("--json", "Write a JSON report; - prints it and nothing else.")
 def split(circuit: str, timeout: float, out: Path | None, json: Path | None, **how: Any) -> None:
-    """Split CIRCUIT, a file or a dqc_ name, over nodes and prove that it does the same."""
+    """Split a circuit over nodes, and prove it does the same.
+
+    CIRCUIT is a file or a dqc_ name.
+    """
     with guarded():
         if out == STDOUT:
             raise QverdictError("--out needs a file's name: standard output is for the report")

@@ -61,9 +61,10 @@ def _axis(option: click.Option) -> flags.Flags:
 @flags.path("--csv", "Write a line for each run; - prints them instead of the table.")
 @flags.path("--json", "Write a JSON report; - prints it and nothing else.")
 def sweep(apps: Sequence[str], **given: Any) -> None:
-    """Run each APP, by default all the core protocols, with every combination of the values given.
+    """Run protocols with every combination of the values given.
 
-    Give an option several values with commas, or by repeating it.
+    With no APP, it runs all the core protocols. Give an option several values with commas, or by
+    repeating it.
     """
     with guarded():
         require("network", "net sweep", "greenlet")
