@@ -165,3 +165,19 @@ def test_an_added_line_that_repeats_the_one_above_is_the_one_named():
         for parts in (("", ""), ("h q[1]; h q[1];", "cx q[0], q[1]; cx q[0], q[1];"))
     )
     assert qv.compare(golden, edited).blame[0].line == 5
+
+
+def test_a_stray_gate_beside_a_long_correct_rewrite_is_named_alone():
+    head = ['include "stdgates.inc";', "qubit[3] q;", "t q;"]
+    flipped = ["h q[0];", "h q[1];", "cx q[1], q[0];", "h q[0];", "h q[1];"] * 7
+    golden = qv.loads("\n".join([*head, "cx q[0], q[1];"]))
+    edited = qv.loads("\n".join([*head, *flipped, "ry(0.3) q[2];"]))
+    report = qv.compare(golden, edited, equivalence="unitary", noise=False)
+    assert [edit.line for edit in report.blame] == [len(head) + len(flipped) + 1]
+
+
+def test_an_inconclusive_verdict_lists_the_edits_and_blames_none():
+    text = 'include "stdgates.inc";\nqubit q;\npow({}) @ x q;'
+    report = qv.compare(*(qv.loads(text.format(turns)) for turns in (2, 2**40)), noise=False)
+    assert (report.verdict, report.blame) == ("INCONCLUSIVE", ())
+    assert ":3" in str(report)

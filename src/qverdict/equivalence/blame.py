@@ -14,6 +14,7 @@ from qverdict.circuit.edit import Edit
 from qverdict.equivalence.decide import Decision
 from qverdict.equivalence.result import Blame
 from qverdict.equivalence.routing import stale_measurements
+from qverdict.equivalence.strays import strays
 
 Test = Callable[[Circuit], Decision]
 """Compares a circuit with the golden."""
@@ -45,6 +46,15 @@ def blame(golden: Circuit, edited: Circuit, test: Test, budget: Budget) -> Blame
         cleared = [k for k, hunk in enumerate(regrouped.hunks) if hunk[0] not in guilty]
         search = _Search(regrouped, test, answers, budget, cleared)
     return search.verdict()
+
+
+def unjudged_edits(golden: Circuit, edited: Circuit) -> Blame:
+    """List a few edits of which nothing is known."""
+    edits = diff(golden, edited)
+    every = range(len(edits.hunks))
+    if len(every) > _FEW or edits.rewritten(every):
+        return Blame()
+    return Blame(unjudged=tuple(edits.edit(k, "not judged") for k in every))
 
 
 def _regrouped(edits: Diff, guilty: set[Change]) -> Diff:
@@ -108,7 +118,12 @@ class _Search:
                 notes.update(dict.fromkeys((*partners, k), "a bug only with the other edits named"))
             elif len(suspects) == 1:
                 notes[k] = "undoing this edit removes the difference"
-        culprits = sorted(notes, key=self._rank)
+        culprits = {k: self.edits.edit(k, notes[k]) for k in sorted(notes, key=self._rank)}
+        guilty = sorted(k for k in notes if self._same({k}) is False)
+        for (first, *rest), stray in strays(
+            self.edits, guilty, self.cleared, lambda c: self._test(c).same is True, self._budget
+        ):
+            culprits = {k: edit for k, edit in culprits.items() if k not in rest} | {first: stray}
         harmless = sorted(self.cleared - notes.keys())
         unjudged = [k for k in suspects if k not in notes]
 
@@ -117,7 +132,7 @@ class _Search:
             return "harmless" if alone else "harmless together with the other edits"
 
         return Blame(
-            culprits=_once(self.edits.edit(k, notes[k]) for k in culprits),
+            culprits=_once(culprits.values()),
             harmless=tuple(self.edits.edit(k, innocent(k)) for k in harmless),
             unjudged=tuple(self.edits.edit(k, "not judged") for k in unjudged),
         )

@@ -8,7 +8,7 @@ from typing import Literal
 
 from qverdict.budget import Budget
 from qverdict.circuit import Circuit
-from qverdict.equivalence.blame import blame
+from qverdict.equivalence.blame import blame, unjudged_edits
 from qverdict.equivalence.contract import terms_of
 from qverdict.equivalence.decide import Decision
 from qverdict.equivalence.finding import Finding
@@ -107,6 +107,9 @@ class _Judge:
             result = self._with_unitary(result, settled)
         if decision.same is None:
             self._note_unsettled(settled, unitary=result.unitary_differs)
+            self.so_far = replace(result, notes=tuple(self.notes))
+            if not result.unitary_differs:
+                result = replace(result, blame=unjudged_edits(self.golden, self.edited))
         if declared := str(self.options.contract):
             self.notes.append(f"As declared: {declared}.")
         return replace(result, notes=tuple(self.notes), attempts=tuple(self.log))

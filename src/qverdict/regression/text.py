@@ -32,6 +32,8 @@ def describe(findings: Findings, *, verbose: bool = False, accept: str | None = 
     paragraphs = [[Line(findings.verdict, f"  {findings.name}   {headline(findings)}")]]
     if findings.verdict == Verdict.LOGIC_BUG:
         paragraphs.append([*_logic_edits(findings, verbose)])
+    elif logic.same is None and not logic.unitary_differs:
+        paragraphs.append([*_edits(logic.blame.unjudged, verbose)])
     elif findings.verdict == Verdict.NOISE_REGRESSION:
         paragraphs.append([*_edits(findings.culprits, verbose)])
     warnings = [Line("  WARNING:", f" {warning}") for warning in findings.warnings]
