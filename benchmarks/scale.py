@@ -4,7 +4,6 @@ Run: python benchmarks/scale.py
 """
 
 import json
-import os
 import random
 import subprocess
 import sys
@@ -16,6 +15,12 @@ from pathlib import Path
 QUBITS = 1000
 HEADER = ["OPENQASM 2.0;", 'include "qelib1.inc";', f"qreg q[{QUBITS}];"]
 BELL = 'OPENQASM 3.0;\ninclude "stdgates.inc";\nqubit[2] q;\nh q[0];\ncx q[0], q[1];\n'
+# A small process in between, because a child's peak memory starts from its parent's.
+WATCHER = """
+import os, subprocess, sys
+usage = os.wait4(subprocess.Popen(sys.argv[1:], stdout=subprocess.DEVNULL).pid, 0)[2]
+print(usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024)
+"""
 
 
 def gates(count: int) -> list[str]:
@@ -31,10 +36,8 @@ def gates(count: int) -> list[str]:
 def measure(folder: Path, words: str) -> tuple[dict, float, float]:
     """Return one command's JSON, its processor seconds, and its peak megabytes."""
     command = [sys.executable, "-m", "qverdict", *words.split(), "--json", "report.json"]
-    process = subprocess.Popen(command, cwd=folder, stdout=subprocess.DEVNULL)
-    _, _, usage = os.wait4(process.pid, 0)
-    report = json.loads((folder / "report.json").read_text())
-    return report, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024
+    cost = subprocess.check_output([sys.executable, "-c", WATCHER, *command], cwd=folder)
+    return json.loads((folder / "report.json").read_text()), *map(float, cost.split())
 
 
 def one_edit(mode: str, folder: Path, count: int) -> tuple[float, float]:
