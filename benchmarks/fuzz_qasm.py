@@ -1,7 +1,7 @@
 """Fuzz the OpenQASM reader, and send what loads through the writer, flattening and a snapshot.
 
     pip install atheris
-    python benchmarks/fuzz_qasm.py /tmp/fuzz --seconds 600
+    python benchmarks/fuzz_qasm.py build/fuzz --seconds 600
 
 A finding is any error but a `QverdictError`, a circuit that does not read back, or a slow input.
 The shortest input of each kind is kept in FOLDER/findings, and the exit status is then 1.
