@@ -186,6 +186,7 @@ def test_a_local_observable_is_settled_in_a_wide_entangled_circuit():
         ({"ancillas": "scratch"}, r"in q\[3\]"),
         ({"ancillas": [-1]}, "numbers from 0"),
         ({"ignore_bits": [0]}, "neither circuit has a bit 0"),
+        ({"ignore_qubits": "q"}, "nothing to compare"),
         ({"qubit_map": [1, 1]}, "twice"),
         ({"qubit_map": {0: 7}}, "the edited circuit has no qubit 7"),
         ({"observables": "ZZ"}, "on 2 qubits, but the golden has 3"),

@@ -325,3 +325,14 @@ def test_a_transpiled_circuit_is_the_same_as_its_export_on_physical_qubits(devic
     assert qv.compare(exported, placed, noise=False)
     assert qv.compare(placed, qv.loads(qasm2.dumps(placed)), noise=False)
     assert qv.compare(circuit, exported, noise=False, equivalence="outcomes")
+
+
+def test_without_measurements_a_layout_decides_whichever_circuit_has_it():
+    right, wrong = QuantumCircuit(3), QuantumCircuit(3)
+    right.x(0)
+    wrong.x(2)
+    line = [[0, 1], [1, 0], [1, 2], [2, 1]]
+    placed = transpile(right, coupling_map=line, initial_layout=[2, 0, 1], optimization_level=0)
+    assert qv.compare(placed, right, noise=False)
+    assert qv.compare(placed, wrong, noise=False).verdict == "LOGIC_BUG"
+    assert qv.compare(wrong, placed, noise=False).verdict == "LOGIC_BUG"

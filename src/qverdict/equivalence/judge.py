@@ -19,6 +19,7 @@ from qverdict.equivalence.plain_evidence import plain_evidence
 from qverdict.equivalence.result import Attempt, Blame, LogicResult, Witness
 from qverdict.equivalence.settle import Inquiry, Settled
 from qverdict.equivalence.witness import witness
+from qverdict.errors import QverdictError
 from qverdict.interrupt import Overdue, interrupted_at
 
 _EXACT = 1e-9
@@ -83,6 +84,11 @@ class _Judge:
         budget = self.budget.part(0.85 if mode == Equivalence.STATE else 1.0)
         inquiry = Inquiry(self.options, budget, self.log)
         settled = inquiry.settle(self.golden, self.edited, self.terms)
+        if settled.matching.vacuous:
+            raise QverdictError(
+                "every qubit and bit is ignored, so there is nothing to compare",
+                remedy="Leave those that matter out of --ignore-qubits and --ignore-bits.",
+            )
         decision = settled.decision
         distance, bound = _distance(decision)
         metric = Equivalence.OUTCOMES if mode == Equivalence.PROBES else settled.problem.mode

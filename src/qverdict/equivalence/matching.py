@@ -37,6 +37,8 @@ class Matching:
     measured: bool
     """False if `readouts` only stands for the golden's qubits, which nothing measures."""
     slack: float = 0.0
+    vacuous: bool = False
+    """All of the golden's qubits and bits are ignored."""
     guessed: bool = False
     """The unmeasured qubits were matched by following swaps, not by their order."""
 
@@ -65,8 +67,9 @@ def matchings(golden: Circuit, edited: Circuit, terms: Terms | None = None) -> I
     """Yield the matching that the rules give, then any that fit a circuit placed on a device."""
     ignored = terms.ignored_bits if terms else ((), ())
     a, b = Side(golden, edited, ignored[0]), Side(edited, golden, ignored[1])
-    if a.layout and not edited.layout and a.width == b.width and not terms:
-        # The edited circuit may be the golden's own export, on a device that it fills.
+    if a.layout and not edited.layout and a.width == b.width and b.finals and not terms:
+        # The edited circuit may be the golden's own export, on a device that it fills. Only
+        # measurements can tell that from a circuit that has its qubits in the wrong order.
         yield from matchings(replace(golden, layout=None), edited)
     terms = terms or Terms({q: q for q in range(min(len(a.places.final), len(b.places.final)))})
     bits = frozenset(bit for bit in a.mid | b.mid if bit < min(a.num_bits, b.num_bits))
@@ -190,6 +193,7 @@ def _ignoring(matching: Matching, wires: set[int], bits: set[int]) -> Matching:
         edited=_traced_out(matching.edited, wires),
         bits=matching.bits - bits,
         readouts=(old, new),
+        vacuous=wires.issuperset(matching.own) and matching.bits <= bits,
     )
 
 
